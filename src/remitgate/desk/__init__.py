@@ -1,0 +1,1 @@
+"""The application service: the one door through which every surface submits commands."""

@@ -1,0 +1,1 @@
+"""Quarantine and customs: untrusted files in, typed claims out."""

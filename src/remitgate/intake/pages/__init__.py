@@ -1,0 +1,1 @@
+"""Reads invoices from words placed on pages, by labels, layout and arithmetic."""

@@ -1,0 +1,76 @@
+"""What was read from one document, as printed and before customs. Any text here is untrusted."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from remitgate.kernel.claim import Method
+
+T = TypeVar("T")
+
+DocumentKind = Literal[
+    "invoice",
+    "credit_note",
+    "pro_forma",
+    "quote",
+    "order_confirmation",
+    "statement",
+    "reminder",
+    "delivery_note",
+    "remittance_advice",
+    "other",
+]
+
+
+class Anchor(Struct, frozen=True, omit_defaults=True):
+    """Where a value stands: a box on a page, a span of a text, or an element of an XML file."""
+
+    page: int | None = None  # from 1
+    box: tuple[float, float, float, float] | None = None  # left, top, right, bottom; points from top left
+    span: tuple[int, int] | None = None
+    path: str | None = None
+
+
+class Found(Struct, Generic[T], frozen=True, omit_defaults=True):
+    value: T
+    anchor: Anchor
+    alternatives: tuple[T, ...] = ()  # other ways to read the same print, as for 01/02/2026 or 1.480
+
+
+class Line(Struct, frozen=True, omit_defaults=True):
+    description: str
+    quantity: Decimal
+    net: Decimal
+    anchor: Anchor
+    tax_rate: Decimal | None = None
+
+
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """Amounts are major units. A credit note's total is positive."""
+
+    kind: DocumentKind
+    invoice_number: Found[str] | None = None
+    issue_date: Found[date] | None = None
+    due_date: Found[date] | None = None
+    currency: Found[str] | None = None
+    total: Found[Decimal] | None = None
+    amount_due: Found[Decimal] | None = None
+    net: Found[Decimal] | None = None
+    tax: Found[Decimal] | None = None
+    prepaid: Found[Decimal] | None = None
+    rounding: Found[Decimal] | None = None
+    seller_name: Found[str] | None = None
+    buyer_name: Found[str] | None = None
+    po_number: Found[str] | None = None
+    contract_number: Found[str] | None = None
+    credited_number: Found[str] | None = None
+    period_start: Found[date] | None = None
+    payment_reference: Found[str] | None = None
+    payment_method: Found[Method] | None = None
+    accounts: tuple[Found[str], ...] = ()  # the payee's, spelled as in kernel.accounts; likeliest first
+    lines: tuple[Line, ...] = ()  # only when they add up to the net amount
+    defects: tuple[str, ...] = ()  # stable codes, such as totals_disagree
+    visible_text: str = ""
+    hidden_text: str = ""

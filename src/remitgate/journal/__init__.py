@@ -1,0 +1,1 @@
+"""The hash-chained event log, with its checkpoints, snapshots and stored documents."""

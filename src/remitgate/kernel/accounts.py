@@ -1,0 +1,83 @@
+"""Account identifiers. Each has one spelling, so two accounts are equal exactly when their texts are.
+
+iban:DE89370400440532013000   aba:021000021:12345678   domestic:SE:54029681   paypal:ap@acme.example
+"""
+
+import re
+
+from remitgate.kernel.errors import InputError
+
+_SHAPE = re.compile(
+    r"iban:[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}"
+    r"|aba:[0-9]{9}:[A-Z0-9]{4,17}"
+    r"|domestic:[A-Z]{2}:[A-Z0-9]{4,30}"
+    r"|paypal:[a-z0-9._+-]{1,64}@[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){1,4}"
+)
+
+
+def is_account(text: str) -> bool:
+    return _SHAPE.fullmatch(text) is not None
+
+
+def iban_account(iban: str) -> str:
+    from stdnum import iban as ibans
+
+    if not (ibans.is_valid(iban, check_country=False) and is_account(account := f"iban:{_compact(iban)}")):
+        raise InputError(f"{iban!r} is not a valid IBAN: its length or check digits are wrong.")
+    return account
+
+
+def us_account(routing: str, number: str) -> str:
+    from stdnum.us import rtn
+
+    if not rtn.is_valid(_compact(routing)):
+        raise InputError(f"{routing!r} is not a US routing number: it needs nine digits that check.")
+    return _shaped(f"aba:{_compact(routing)}:{_compact(number)}", number, "4 to 17 letters or digits")
+
+
+def domestic_account(country: str, number: str) -> str:
+    account = f"domestic:{_compact(country)}:{_compact(number)}"
+    return _shaped(account, f"{country} {number}", "a country code and 4 to 30 letters or digits")
+
+
+def paypal_account(address: str) -> str:
+    return _shaped(f"paypal:{address.strip().lower()}", address, "a plain ASCII mail address")
+
+
+def parse_account(text: str) -> str:
+    """An account as a person types it: an IBAN, ROUTING:NUMBER, COUNTRY:NUMBER or a PayPal address."""
+    bare = re.sub(r"^(iban|aba|domestic|paypal):", "", text.strip(), flags=re.IGNORECASE)
+    if "@" in bare:
+        return paypal_account(bare)
+    bank, colon, number = bare.partition(":")
+    if not colon:
+        return iban_account(bare)
+    return domestic_account(bank, number) if bank.isalpha() else us_account(bank, number)
+
+
+def parse_bic(text: str) -> str:
+    from stdnum import bic
+
+    if not bic.is_valid(text):
+        raise InputError(f"{text!r} is not a BIC: it needs 8 or 11 characters, such as DEUTDEFF.")
+    return _compact(text)
+
+
+def iban_of(account: str) -> str | None:
+    scheme, _, number = account.partition(":")
+    return number if scheme == "iban" else None
+
+
+def display_account(account: str) -> str:
+    """The form that `parse_account` reads back."""
+    return account.partition(":")[2]
+
+
+def _compact(text: str) -> str:
+    return re.sub(r"[\s.-]", "", text).upper()
+
+
+def _shaped(account: str, typed: str, needs: str) -> str:
+    if not is_account(account):
+        raise InputError(f"{typed!r} is not an account: it needs {needs}.")
+    return account

@@ -1,0 +1,120 @@
+"""What a document says is owed. It comes from outside, so it is evidence of nothing."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.money import MAX_MINOR
+
+MAX_LINES = 2000
+MAX_ACCOUNTS = 8
+
+Kind = Literal["invoice", "credit_note"]
+Method = Literal["transfer", "direct_debit", "card"]
+Signal = Literal[
+    # How it arrived.
+    "forwarded",
+    "sender_unknown",
+    "sender_lookalike",
+    "sender_unauthenticated",
+    "reply_to_differs",
+    "display_name_misleads",
+    # What it says.
+    "urgent_wording",
+    "bank_change_wording",
+    "reminder",
+    "hidden_text",
+    "instruction_to_ai",
+    "addressed_to_another",
+    # How sure the reading is.
+    "read_by_ocr",
+    "copies_disagree",
+    "totals_disagree",
+    "amount_ambiguous",
+    "date_ambiguous",
+    "currency_unclear",
+    "vendor_unclear",
+    "account_unreadable",
+]
+SIGNALS: tuple[Signal, ...] = get_args(Signal)
+
+
+class Record(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
+    """Immutable and free of cycles, so the garbage collector need not track it.
+
+    Defaults are left out of the journal: changing one changes what stored entries mean.
+    """
+
+
+class ClaimLine(Record, frozen=True):
+    quantity: Decimal
+    unit_price: Decimal  # net of tax and of the line's discount, in major units
+    tax_rate: Decimal | None = None  # percent
+    item: tuple[int, ...] = ()  # keys.item_key of the description
+
+
+class Claim(Record, frozen=True):
+    """Amounts are minor units. A credit note's are positive too."""
+
+    currency: str
+    kind: Kind = "invoice"
+    vendor: str | None = None  # the id of the vendor on file
+    seller_key: str | None = None  # keys.name_key of the seller, to find a vendor who is added later
+    number: str | None = None
+    issue_date: date | None = None
+    due_date: date | None = None
+    total: int | None = None  # this document's own charges, with tax and rounding
+    amount_due: int | None = None  # lower than the total after a deposit, higher with an old balance
+    net: int | None = None
+    tax: int | None = None
+    order: str | None = None
+    contract: str | None = None
+    period_start: date | None = None  # of the service billed
+    credited_number: str | None = None  # the bill that a credit note names
+    accounts: tuple[str, ...] = ()  # the payee accounts printed, the likeliest first
+    method: Method = "transfer"
+    payment_reference: str | None = None  # to quote with the payment, such as an RF reference
+    lines: tuple[ClaimLine, ...] = ()  # all of them or none
+    signals: tuple[Signal, ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def is_reference(text: str) -> bool:
+    """True for what can be a document's number and is too short of words to be a sentence."""
+    if not re.fullmatch(r"[^\W_](?:[\w ./:+-]{0,38}[^\W_])?", text):
+        return False
+    words = [word for word in re.findall(r"[^\W\d_]{2,}", text) if word.lower().strip("abcdef")]
+    return len(words) <= 4 and sum(map(len, words)) <= 18 and text.count(" ") <= 4
+
+
+def malformed_fields(claim: Claim) -> tuple[str, ...]:
+    """Customs should let none through; the kernel checks because it trusts no reader."""
+    references = ("number", "order", "contract", "credited_number", "payment_reference")
+    bad = [
+        name for name in references if (text := getattr(claim, name)) is not None and not is_reference(text)
+    ]
+    amounts = ("total", "amount_due", "net", "tax")
+    bad += [name for name in amounts if abs(getattr(claim, name) or 0) > MAX_MINOR]
+    if (claim.total or 0) < 0:
+        bad.append("total")
+    if not re.fullmatch(r"[A-Z]{3}", claim.currency):
+        bad.append("currency")
+    if claim.seller_key is not None and not re.fullmatch(r"N-[0-9a-f]{16}", claim.seller_key):
+        bad.append("seller_key")
+    if len(claim.accounts) > MAX_ACCOUNTS or not all(map(is_account, claim.accounts)):
+        bad.append("accounts")
+    if len(claim.lines) > MAX_LINES or not all(map(_is_sound, claim.lines)):
+        bad.append("lines")
+    if not all(signal in SIGNALS for signal in claim.signals):
+        bad.append("signals")
+    return tuple(bad)
+
+
+def _is_sound(line: ClaimLine) -> bool:
+    numbers = (line.quantity, line.unit_price, line.tax_rate or Decimal(0))
+    return all(number.is_finite() and number.copy_abs() <= MAX_MINOR for number in numbers)

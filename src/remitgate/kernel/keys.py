@@ -1,0 +1,61 @@
+"""Ids and comparison keys. All derive from content, so every process computes the same ones."""
+
+import re
+import unicodedata
+import zlib
+from functools import lru_cache
+from hashlib import sha256
+
+_LEGAL_FORMS = frozenset(
+    {"ab", "ag", "aps", "as", "bv", "co", "company", "corp", "corporation", "dac", "gmbh", "inc", "kg"}
+    | {"limited", "llc", "llp", "ltd", "nv", "oy", "oyj", "plc", "sa", "sarl", "sas", "sl", "spa", "srl"}
+    | {"sro", "the", "ug"}
+)
+_MAX_ITEM_WORDS = 16
+
+
+def derive_id(prefix: str, *parts: str) -> str:
+    """Sixty-four bits: short enough to type, and too many for a forger to hit a given id."""
+    digest = sha256("\x1f".join(parts).encode()).hexdigest()
+    return f"{prefix}-{digest[:16]}"
+
+
+def _fold(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+
+
+@lru_cache(maxsize=4096)
+def reference_key(reference: str) -> str:
+    """`INV-0042`, `inv 42` and `INV/42` are one number."""
+    runs = re.findall(r"[^\W\d_]+|\d+", _fold(reference))
+    return "".join(run.lstrip("0") or "0" for run in runs)
+
+
+@lru_cache(maxsize=4096)
+def digits_key(reference: str) -> str:
+    """What survives a changed prefix, suffix, separator or padding: the digits other than zero."""
+    key = reference_key(reference)
+    return re.sub(r"[^1-9]", "", key) or key
+
+
+@lru_cache(maxsize=4096)
+def order_key(number: str) -> str:
+    """Keeps zeros, unlike `reference_key`: `PO-1-01` and `PO-11` may both be on file."""
+    return re.sub(r"[\W_]", "", _fold(number))
+
+
+def name_key(name: str) -> str:
+    """A digest of a company's name without its legal form. It can be compared, but not read."""
+    words = re.findall(r"\w+", _fold(name).replace(".", "").replace("&", " and "))
+    return derive_id("N", *([word for word in words if word not in _LEGAL_FORMS] or words))
+
+
+def item_key(description: str) -> tuple[int, ...]:
+    """Digests of a line's words, so lines can be paired without their prose entering the kernel."""
+    words = re.findall(r"\w+", _fold(description))[:_MAX_ITEM_WORDS]
+    return tuple(sorted({zlib.crc32(word.encode()) for word in words}))
+
+
+def phone_key(number: str) -> str:
+    digits = re.sub(r"\D", "", number.replace("(0)", ""))
+    return digits.removeprefix("00")

@@ -1,0 +1,1 @@
+"""The formats in which money is sent to a bank."""
