@@ -6,10 +6,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, get_args
 
-from msgspec import Struct
-
 from remitgate.kernel.accounts import is_account
 from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.record import Record
 
 MAX_LINES = 2000
 MAX_ACCOUNTS = 8
@@ -44,13 +43,6 @@ Signal = Literal[
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 
 
-class Record(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
-    """Immutable and free of cycles, so the garbage collector need not track it.
-
-    Defaults are left out of the journal: changing one changes what stored entries mean.
-    """
-
-
 class ClaimLine(Record, frozen=True):
     quantity: Decimal
     unit_price: Decimal  # net of tax and of the line's discount, in major units
@@ -81,6 +73,14 @@ class Claim(Record, frozen=True):
     payment_reference: str | None = None  # to quote with the payment, such as an RF reference
     lines: tuple[ClaimLine, ...] = ()  # all of them or none
     signals: tuple[Signal, ...] = ()
+
+    @property
+    def payable(self) -> int:
+        """What is due on this bill alone: less after a deposit, never more for an old balance."""
+        total = self.total or 0
+        if self.amount_due is None or self.kind == "credit_note":
+            return total
+        return max(0, min(total, self.amount_due))
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,98 @@
+"""Bills and credit notes, with what people have said about them."""
+
+from decimal import Decimal
+from typing import Literal, get_args
+
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.findings import Finding, outcome_of
+from remitgate.kernel.record import Record
+
+Status = Literal["ready", "held", "review", "rejected", "approved", "sent", "paid"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+class Approval(Record, frozen=True):
+    """Binds what the approver saw."""
+
+    by: str
+    vendor: str | None
+    account: str | None
+    amount: int
+    currency: str
+    alongside: int = 0  # recently approved for the same vendor and order; see controls/split_bills.py
+    sole: bool = False  # nobody else in the company could approve
+
+
+class Waiver(Record, frozen=True):
+    """Covers one finding as it stood: other records or another amount need a new waiver."""
+
+    by: str
+    code: str
+    cites: tuple[str, ...] = ()
+    amount: int | None = None
+
+    def covers(self, finding: Finding) -> bool:
+        return (self.code, self.cites, self.amount) == (finding.code, finding.cites, finding.amount)
+
+
+class Charge(Record, frozen=True):
+    """What a bill consumes of an order."""
+
+    order: str  # keys.order_key
+    amount: int
+    quantities: tuple[tuple[str, Decimal], ...] = ()
+    tolerance_used: int = 0
+
+
+class Booking(Record, frozen=True):
+    """A bill's place in the ledger, and the obligation that it has consumed."""
+
+    day: int  # days since 1970
+    charges: tuple[Charge, ...] = ()
+    period: str | None = None  # see `Case.period_key`
+
+
+class Bill(Record, frozen=True):
+    id: str
+    claim: Claim
+    entered_by: tuple[str, ...]  # who requested it, and whoever corrected it
+    at: int
+    document: str | None = None
+    imported: bool = False
+    department: str | None = None
+    findings: tuple[Finding, ...] = ()
+    rejected: bool = False
+    waivers: tuple[Waiver, ...] = ()
+    attested_by: str | None = None
+    approvals: tuple[Approval, ...] = ()
+    booking: Booking | None = None
+    payments: tuple[str, ...] = ()
+    allocated: int = 0  # covered by live payments and credits, or paid elsewhere
+    netted: int = 0  # the part of `allocated` that credit notes cover
+    sent: int = 0  # the part of `allocated` that has left
+    settled: int = 0  # the part of `sent` that is known to have arrived
+    paid_elsewhere: int = 0  # the part of `settled` that these books did not send
+
+    @property
+    def is_credit(self) -> bool:
+        return self.claim.kind == "credit_note"
+
+    @property
+    def remaining(self) -> int:
+        return self.claim.payable - self.allocated
+
+    @property
+    def is_live(self) -> bool:
+        """Money can still move for it, so it must be judged again when the facts change."""
+        return not self.rejected and (self.booking is None or self.sent < self.claim.payable)
+
+    @property
+    def status(self) -> Status:
+        if self.rejected:
+            return "rejected"
+        if not self.is_live:
+            return "paid" if self.settled >= self.claim.payable else "sent"
+        outcome = outcome_of(self.findings)
+        if outcome != "allow":
+            return "held" if outcome == "hold" else "review"
+        return "approved" if self.approvals and self.booking else "ready"

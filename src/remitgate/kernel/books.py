@@ -1,0 +1,125 @@
+"""The books: all that a decision reads, and nothing else. They are a fold of the journal."""
+
+from datetime import date
+
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
+from remitgate.kernel.keys import digits_key, order_key, reference_key
+from remitgate.kernel.obligations import Contract, Fulfilment, Order, Receipt
+from remitgate.kernel.payments import Payment, Run
+from remitgate.kernel.record import Record
+from remitgate.kernel.table import EMPTY, IdSet, Index, Table, listed
+from remitgate.kernel.vendors import Change, Vendor
+
+DAY = 86_400
+LONGEST_WINDOW_DAYS = 366
+
+_UNOPENED = Company(id="", name="", currency="XXX", accounts=(), founder="")
+_EPOCH = date(1970, 1, 1).toordinal()
+
+# Amounts by day, oldest first, for sums over a rolling window.
+Window = tuple[tuple[int, int], ...]
+
+
+class Books(Record, frozen=True):
+    company: Company = _UNOPENED
+    policy: PolicyVersion = PolicyVersion(0, "{}")
+    clock: int = 0  # seconds since 1970; never goes back
+    paused_at: int | None = None  # where waiting periods stand until a leap of the clock is confirmed
+    trading: bool = False  # a bill has been taken in, so the opening import is over
+    gap: bool = False  # the journal has lost entries, and nobody has checked with the bank yet
+    owner_rules: tuple[OwnerRule, ...] = ()
+
+    people: Table[Person] = EMPTY
+    vendors: Table[Vendor] = EMPTY
+    changes: Table[Change] = EMPTY
+    orders: Table[Order] = EMPTY  # by keys.order_key, as are the next two
+    fulfilments: Table[Fulfilment] = EMPTY
+    contracts: Table[Contract] = EMPTY
+    receipts: Table[Receipt] = EMPTY
+    periods: Index = EMPTY  # the bills that consumed a contract's period
+    bills: Table[Bill] = EMPTY
+    payments: Table[Payment] = EMPTY
+    runs: Table[Run] = EMPTY
+    documents: Table[Document] = EMPTY
+    windows: Table[Window] = EMPTY
+    alarms: Table[int] = EMPTY  # when to judge a bill again
+
+    vendor_index: Index = EMPTY  # see `vendor_keys`
+    contracts_by_vendor: Index = EMPTY
+    bill_index: Index = EMPTY  # bills not rejected; see `bill_keys`
+    live_by_vendor: Table[IdSet] = EMPTY  # "" for bills of no known vendor
+    live_by_order: Index = EMPTY
+    live_credits: Index = EMPTY  # by vendor
+
+    @property
+    def is_open(self) -> bool:
+        return self.company is not _UNOPENED and self.company.id != ""
+
+    @property
+    def day(self) -> int:
+        return self.clock // DAY
+
+    def order(self, number: str) -> Order | None:
+        return self.orders.get(order_key(number))
+
+    def bills_under(self, key: str) -> list[Bill]:
+        return [self.bills[id] for id in listed(self.bill_index, key)]
+
+    def live_bills_of(self, vendor: str | None) -> list[str]:
+        return sorted(self.live_by_vendor.get(vendor or "") or ())
+
+    def live_bills(self) -> list[str]:
+        return sorted(id for ids in self.live_by_vendor.values() for id in ids)
+
+    def credits_naming(self, claim: Claim) -> list[Bill]:
+        if claim.number is None or claim.kind != "invoice" or (claim.vendor or "") not in self.live_credits:
+            return []
+        return self.bills_under(naming_key(claim.vendor, claim.number))
+
+    def bills_named_by(self, credit: Claim) -> list[Bill]:
+        if credit.credited_number is None:
+            return []
+        named = reference_key(credit.credited_number)
+        alike = self.bills_under(number_key(credit.vendor, "invoice", credit.credited_number))
+        return [bill for bill in alike if reference_key(bill.claim.number or "") == named]
+
+    def recent(self, key: str, days: int) -> int:
+        """The sum over the last `days` days and today."""
+        since = self.day - days
+        return sum([amount for day, amount in self.windows.get(key) or () if day >= since])
+
+    def is_sole_approver(self, name: str) -> bool:
+        return not any(
+            person.active and person.name != name and not {"approver", "controller"}.isdisjoint(person.roles)
+            for person in self.people.values()
+        )
+
+
+def day_number(day: date) -> int:
+    return day.toordinal() - _EPOCH
+
+
+def number_key(vendor: str | None, kind: str, number: str) -> str:
+    return f"number|{vendor}|{kind}|{digits_key(number)}"
+
+
+def day_key(claim: Claim) -> str:
+    return f"day|{claim.vendor}|{claim.kind}|{claim.issue_date}|{claim.total}|{order_key(claim.order or '')}"
+
+
+def naming_key(vendor: str | None, number: str) -> str:
+    return f"naming|{vendor}|{reference_key(number)}"
+
+
+def imported_key(vendor: str | None, month: int) -> str:
+    return f"imported|{vendor}|{month}"
+
+
+def approved_key(claim: Claim) -> str:
+    return f"approved|{claim.vendor}|{claim.currency}|{order_key(claim.order or '')}"
+
+
+def tolerance_key(claim: Claim) -> str:
+    return f"tolerance|{claim.vendor}|{claim.currency}"

@@ -1,0 +1,275 @@
+"""Commands: what someone asks for. Each carries its actor and time, and declares who may send it."""
+
+from decimal import Decimal
+from typing import ClassVar, Literal
+
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Actor, Company, Document, OwnerRule, Person, Role
+from remitgate.kernel.obligations import Contract, Order, Receipt
+from remitgate.kernel.payments import Run
+from remitgate.kernel.record import Record
+from remitgate.kernel.vendors import Channel, Contacts, VendorAccount, VendorDetails
+
+_BOOKKEEPERS: tuple[Role, ...] = ("clerk", "controller")
+_DECIDERS: tuple[Role, ...] = ("approver", "controller")
+_STAFF: tuple[Role, ...] = ("clerk", "owner", "approver", "controller")
+
+
+class Command(Record, frozen=True, tag=True):
+    actor: Actor
+    at: int  # seconds since 1970
+
+    capability: ClassVar[str]
+    roles: ClassVar[tuple[Role, ...]] = ("controller",)
+    # Kinds of actor, other than people, that may send it.
+    open_to: ClassVar[tuple[str, ...]] = ()
+
+
+class OpenCompany(Command, frozen=True):
+    capability = "company.open"
+    company: Company
+    policy: str
+    public_key: str
+
+
+class ChangeCompany(Command, frozen=True):
+    capability = "company.change"
+    company: Company
+
+
+class SetPerson(Command, frozen=True):
+    capability = "people.manage"
+    person: Person
+
+
+class SetOwners(Command, frozen=True):
+    capability = "people.manage"
+    rules: tuple[OwnerRule, ...]
+
+
+class ActivatePolicy(Command, frozen=True):
+    capability = "policy.approve"
+    tables: str  # JSON; a control left out starts at its default
+
+
+class ConfirmClock(Command, frozen=True):
+    capability = "clock.confirm"
+
+
+class RotateKey(Command, frozen=True):
+    capability = "journal.rotate_key"
+    public_key: str
+
+
+class ReportGap(Command, frozen=True):
+    capability = "journal.report_gap"
+    open_to = ("system",)
+    cause: str
+
+
+class ReconcileGap(Command, frozen=True):
+    capability = "journal.reconcile_gap"
+    reason: str
+
+
+class PutVendor(Command, frozen=True):
+    """A person's import or entry. Empty accounts or contacts leave those on file as they are."""
+
+    capability = "vendor.import"
+    roles = _BOOKKEEPERS
+    vendor: str
+    details: VendorDetails
+    accounts: tuple[VendorAccount, ...] = ()
+    contacts: Contacts = Contacts()
+
+
+class RequestChange(Command, frozen=True):
+    """With `name`, and an id that is not on file, it proposes a new vendor."""
+
+    capability = "vendor.request_change"
+    roles = _STAFF
+    open_to = ("agent", "mailroom")
+    vendor: str
+    account: VendorAccount | None = None
+    keeps_accounts: bool = False
+    contacts: Contacts | None = None
+    name: str | None = None
+
+
+class VerifyChange(Command, frozen=True):
+    capability = "account.verify"
+    roles = _STAFF
+    change: str
+    channel: Channel
+    number: str
+    independent_source: str | None = None
+    holder: str | None = None  # the account's name at the bank
+    keeps_accounts: bool = False  # the vendor said that the accounts on file stay in use
+
+
+class RejectChange(Command, frozen=True):
+    capability = "account.verify"
+    roles = _STAFF
+    change: str
+    reason: str
+
+
+class PutOrder(Command, frozen=True):
+    """Adds an order or revises it. Lines left out stay as they are; a quantity of 0 cancels one."""
+
+    capability = "order.put"
+    roles = ("clerk", "owner", "controller")
+    order: Order
+
+
+class CloseOrder(Command, frozen=True):
+    capability = "order.put"
+    roles = ("clerk", "owner", "controller")
+    order: str
+    closed: bool = True
+
+
+class PutReceipt(Command, frozen=True):
+    capability = "receipt.import"
+    roles = _BOOKKEEPERS
+    receipt: Receipt
+
+
+class ConfirmReceipt(Command, frozen=True):
+    capability = "receipt.confirm"
+    roles = _STAFF
+    order: str
+    quantities: tuple[tuple[str, Decimal], ...] = ()  # all received so far, by line; none means in full
+
+
+class PutContract(Command, frozen=True):
+    capability = "contract.put"
+    roles = _BOOKKEEPERS
+    contract: Contract
+
+
+class ImportBill(Command, frozen=True):
+    """A bill from the accounting system. Vendor, kind, number and date are its identity."""
+
+    capability = "bill.import"
+    roles = _BOOKKEEPERS
+    claim: Claim
+    paid: int = 0
+    charges: tuple[tuple[str, int], ...] = ()  # by order number, where the bill spans several orders
+
+
+class SubmitBill(Command, frozen=True):
+    capability = "bill.submit"
+    roles = _STAFF
+    open_to = ("agent", "mailroom")
+    claim: Claim
+    document: str | None = None
+
+
+class FileDocument(Command, frozen=True):
+    capability = "bill.submit"
+    roles = _STAFF
+    open_to = ("agent", "mailroom")
+    document: Document
+
+
+class CorrectBill(Command, frozen=True):
+    capability = "bill.correct"
+    roles = _BOOKKEEPERS
+    bill: str
+    claim: Claim
+    department: str | None = None
+
+
+class Approve(Command, frozen=True):
+    capability = "bill.approve"
+    roles = _DECIDERS
+    bill: str
+    seen: str | None = None  # `Case.terms` as shown to the approver; refused if they have changed
+
+
+class Attest(Command, frozen=True):
+    capability = "bill.attest"
+    roles = ("owner", "approver", "controller")
+    bill: str
+    seen: str | None = None
+
+
+class Resolve(Command, frozen=True):
+    capability = "bill.waive"
+    bill: str
+    code: str
+    reason: str
+
+
+class RejectBill(Command, frozen=True):
+    capability = "bill.reject"
+    roles = _STAFF
+    bill: str
+    reason: str
+
+
+class ReopenBill(Command, frozen=True):
+    capability = "bill.reopen"
+    bill: str
+    reason: str
+
+
+class MarkPaid(Command, frozen=True):
+    capability = "bill.mark_paid"
+    roles = _BOOKKEEPERS
+    bill: str
+    reason: str
+    amount: int | None = None  # by default, all that remains
+
+
+class UnmarkPaid(Command, frozen=True):
+    capability = "bill.reopen"
+    bill: str
+    reason: str
+
+
+class RequestPayment(Command, frozen=True):
+    capability = "payment.request"
+    roles = ("clerk", "approver", "controller")
+    open_to = ("agent",)
+    bill: str
+    amount: int | None = None  # of the bill, before credits; by default, all that remains
+    key: str | None = None
+
+
+class ReleasePayment(Command, frozen=True):
+    capability = "payment.release"
+    roles = _DECIDERS
+    payment: str
+
+
+class CancelPayment(Command, frozen=True):
+    capability = "payment.cancel"
+    roles = ("clerk", "approver", "controller")
+    payment: str
+
+
+class RecordOutcome(Command, frozen=True):
+    """What the bank says became of a payment."""
+
+    capability = "bank.report"
+    open_to = ("bank",)
+    payment: str
+    state: Literal["unknown", "settled", "returned"]
+    evidence: str = ""
+
+
+class RecordRun(Command, frozen=True):
+    capability = "payment.release"
+    roles = _DECIDERS
+    run: Run
+
+
+class DeliverRun(Command, frozen=True):
+    """The file was written, for the first time or again."""
+
+    capability = "payment.release"
+    roles = _DECIDERS
+    run: str
+    path: str

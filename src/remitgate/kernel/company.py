@@ -1,0 +1,77 @@
+"""The company, its people, and whoever else can send a command."""
+
+from datetime import date
+from typing import Literal, get_args
+
+from remitgate.kernel.record import Record
+
+Role = Literal["clerk", "owner", "approver", "controller", "auditor"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class Actor(Record, frozen=True):
+    kind: Literal["person", "agent", "mailroom", "bank", "system"]
+    name: str
+    auth: str  # how the surface knew: asserted (the command line), internal, key, password
+
+    @property
+    def id(self) -> str:
+        """A person's name has no colon, so nothing else can pass for a person."""
+        return self.name if self.kind == "person" else f"{self.kind}:{self.name}"
+
+
+class Person(Record, frozen=True):
+    name: str
+    roles: tuple[Role, ...]
+    limit: int | None = None  # the largest bill they may approve, in the company's currency
+    delegate: str | None = None  # who may attest in their place
+    active: bool = True
+
+
+class OwnerRule(Record, frozen=True):
+    """Who attests bills with no order. A rule applies when all that it names fits the bill."""
+
+    person: str
+    vendor: str | None = None
+    department: str | None = None
+    above: int | None = None  # in the company's currency
+
+
+class Address(Record, frozen=True):
+    street: str | None = None
+    postcode: str | None = None
+    town: str | None = None
+    country: str | None = None  # ISO 3166 alpha-2
+
+
+class PayingAccount(Record, frozen=True):
+    account: str
+    currency: str
+    bic: str | None = None
+
+
+class Company(Record, frozen=True):
+    id: str
+    name: str
+    currency: str
+    accounts: tuple[PayingAccount, ...]
+    founder: str  # acts on the command line when nobody else is named
+    domains: tuple[str, ...] = ()
+    mail_server: str | None = None  # the id under which its own server writes Authentication-Results
+    cutover: date | None = None  # what was delivered earlier may have been paid outside these books
+    address: Address | None = None
+
+
+class PolicyVersion(Record, frozen=True):
+    number: int
+    tables: str  # JSON, one table a control. Text, so that it opens whatever controls a release has
+
+
+class Document(Record, frozen=True):
+    """A file that intake has dealt with. Its bytes and its reading are stored beside the journal."""
+
+    digest: str
+    report: str  # the digest of its reading
+    at: int
+    bills: tuple[tuple[int, str], ...] = ()  # part of the file, and the bill made from it
+    set_aside: tuple[tuple[int, str], ...] = ()  # part of the file, and the cause

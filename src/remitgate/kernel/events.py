@@ -1,0 +1,168 @@
+"""Events: what a decision changed. The journal stores them under their class names, for good."""
+
+from decimal import Decimal
+
+from remitgate.kernel.bills import Approval, Bill, Booking, Waiver
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
+from remitgate.kernel.findings import Finding
+from remitgate.kernel.obligations import Contract, Order, Receipt
+from remitgate.kernel.payments import Payment, PaymentState, Run
+from remitgate.kernel.record import Record
+from remitgate.kernel.vendors import Call, Change, Vendor
+
+
+class Event(Record, frozen=True, tag=True):
+    pass
+
+
+class CompanySet(Event, frozen=True):
+    company: Company
+
+
+class PersonSet(Event, frozen=True):
+    person: Person
+
+
+class OwnersSet(Event, frozen=True):
+    rules: tuple[OwnerRule, ...]
+
+
+class PolicyActivated(Event, frozen=True):
+    policy: PolicyVersion
+
+
+class ClockAdvanced(Event, frozen=True):
+    at: int
+    leap: bool = False
+
+
+class ClockConfirmed(Event, frozen=True):
+    pass
+
+
+class KeySet(Event, frozen=True):
+    """Later entries are signed with this key."""
+
+    public_key: str
+
+
+class GapSet(Event, frozen=True):
+    open: bool
+
+
+class VendorSet(Event, frozen=True):
+    vendor: Vendor
+
+
+class ChangeRequested(Event, frozen=True):
+    change: Change
+
+
+class CallRecorded(Event, frozen=True):
+    change: str
+    call: Call
+
+
+class ChangeClosed(Event, frozen=True):
+    change: str
+    verified: bool
+
+
+class OrderSet(Event, frozen=True):
+    order: Order
+
+
+class ReceiptSet(Event, frozen=True):
+    receipt: Receipt
+
+
+class ReceiptConfirmed(Event, frozen=True):
+    order: str
+    quantities: tuple[tuple[str, Decimal], ...]
+
+
+class ContractSet(Event, frozen=True):
+    contract: Contract
+
+
+class DocumentFiled(Event, frozen=True):
+    document: Document
+
+
+class BillEntered(Event, frozen=True):
+    bill: Bill
+
+
+class BillRevised(Event, frozen=True):
+    """Approvals, waivers and the attestation were for the old claim, and lapse with it."""
+
+    bill: str
+    claim: Claim
+    entered_by: tuple[str, ...]
+    department: str | None = None
+
+
+class BillJudged(Event, frozen=True):
+    bill: str
+    findings: tuple[Finding, ...]
+
+
+class FindingWaived(Event, frozen=True):
+    bill: str
+    waiver: Waiver
+
+
+class BillAttested(Event, frozen=True):
+    bill: str
+    by: str
+
+
+class BillApproved(Event, frozen=True):
+    bill: str
+    approval: Approval
+
+
+class ApprovalVoided(Event, frozen=True):
+    bill: str
+    by: str  # whose approval it was
+    because: tuple[Finding, ...]
+
+
+class BillBooked(Event, frozen=True):
+    bill: str
+    booking: Booking
+
+
+class BillUnbooked(Event, frozen=True):
+    bill: str
+
+
+class BillRejected(Event, frozen=True):
+    bill: str
+
+
+class BillReopened(Event, frozen=True):
+    bill: str
+
+
+class BillPaidElsewhere(Event, frozen=True):
+    bill: str
+    amount: int  # negative takes a mistaken mark back
+
+
+class PaymentReserved(Event, frozen=True):
+    payment: Payment
+
+
+class PaymentMoved(Event, frozen=True):
+    payment: str
+    state: PaymentState
+
+
+class RunRecorded(Event, frozen=True):
+    run: Run
+
+
+class RunDelivered(Event, frozen=True):
+    run: str

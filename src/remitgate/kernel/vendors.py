@@ -1,0 +1,75 @@
+"""Vendors, their accounts and contacts, and requests to change them."""
+
+from typing import Literal
+
+from remitgate.kernel.claim import Method
+from remitgate.kernel.company import Address
+from remitgate.kernel.record import Record
+
+Channel = Literal["call_out", "call_in", "video", "reply"]
+
+
+class VendorAccount(Record, frozen=True):
+    account: str
+    bic: str | None = None
+    holder: str | None = None  # the name at the bank, where it is not the vendor's
+
+
+class Contacts(Record, frozen=True):
+    phones: tuple[str, ...] = ()
+    emails: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+
+
+class VendorDetails(Record, frozen=True):
+    """What can change without a call, because none of it says where money goes."""
+
+    name: str
+    terms_days: int | None = None
+    method: Method = "transfer"
+    department: str | None = None
+    tax_id: str | None = None
+    address: Address | None = None
+    blocked: bool = False
+
+
+class Vendor(Record, frozen=True):
+    """Accounts and contacts are here only once verified. Until then they are in a `Change`."""
+
+    id: str
+    details: VendorDetails
+    entered_by: tuple[str, ...]
+    verified: bool = False
+    accounts: tuple[VendorAccount, ...] = ()  # the first is used when a bill names none
+    retired_accounts: tuple[str, ...] = ()
+    contacts: Contacts = Contacts()
+
+    def account(self, account: str | None) -> VendorAccount | None:
+        for verified in self.accounts:
+            if verified.account == account:
+                return verified
+        return None
+
+
+class Call(Record, frozen=True):
+    """An attempt to confirm a change with the vendor."""
+
+    by: str
+    at: int
+    channel: Channel
+    number: str
+    independent_source: str | None = None  # where the number was found, when it is not on file
+
+
+class Change(Record, frozen=True):
+    """A pending new vendor, account or contact. It leaves the books when verified or rejected."""
+
+    id: str
+    vendor: str
+    requested_by: str
+    at: int
+    phones_on_file: tuple[str, ...]  # when it was requested, so a later swap cannot vouch for it
+    accounts: tuple[VendorAccount, ...] = ()
+    keeps_accounts: bool = False  # adds to the vendor's accounts rather than replacing them
+    contacts: Contacts | None = None
+    calls: tuple[Call, ...] = ()
