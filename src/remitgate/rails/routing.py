@@ -1,0 +1,51 @@
+"""How an account is reached: its country, its clearing system, and whether SEPA serves it."""
+
+import re
+from typing import NamedTuple
+
+from remitgate.kernel.accounts import iban_of
+
+# By IBAN prefix. Overseas departments and Crown dependencies use their parent's.
+_EUROPEAN_UNION = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK"
+_OTHER_MEMBERS = "AD AL CH GB GI IS LI MC MD ME MK NO RS SM VA"
+SEPA_COUNTRIES = frozenset(f"{_EUROPEAN_UNION} {_OTHER_MEMBERS}".split())
+
+# Countries whose domestic numbers are a bank code of fixed length, then the account.
+_CLEARING_SYSTEMS = {
+    "GB": ("GBDSC", re.compile(r"(\d{6})(\d{8})")),
+    "AU": ("AUBSB", re.compile(r"(\d{6})(\d{5,9})")),
+}
+
+
+class Route(NamedTuple):
+    country: str
+    number: str
+    is_iban: bool = False
+    clearing_system: str | None = None  # an ISO 20022 external code
+    bank_code: str | None = None
+
+
+def route_of(account: str) -> Route | None:
+    """None for an account that no bank holds."""
+    match account.split(":"):
+        case ["iban", iban]:
+            return Route(iban[:2], iban, is_iban=True)
+        case ["aba", routing, number]:
+            return Route("US", number, clearing_system="USABA", bank_code=routing)
+        case ["domestic", country, number]:
+            if country in _CLEARING_SYSTEMS:
+                system, shape = _CLEARING_SYSTEMS[country]
+                if parts := shape.fullmatch(number):
+                    return Route(country, parts[2], clearing_system=system, bank_code=parts[1])
+            return Route(country, number)
+    return None
+
+
+def in_sepa(account: str) -> bool:
+    """A QR-IBAN is left out because its reference cannot travel in a SEPA transfer."""
+    return (iban_of(account) or "")[:2] in SEPA_COUNTRIES and not is_qr_iban(account)
+
+
+def is_qr_iban(account: str) -> bool:
+    """Swiss and Liechtenstein bank codes 30000 to 31999 take only payments with a QR reference."""
+    return re.match(r"iban:(CH|LI)\d\d3[01]\d{3}", account) is not None
