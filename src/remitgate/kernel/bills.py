@@ -41,7 +41,8 @@ class Charge(Record, frozen=True):
     order: str  # keys.order_key
     amount: int
     quantities: tuple[tuple[str, Decimal], ...] = ()
-    tolerance_used: int = 0
+    tolerance_used: int = 0  # beyond what was received, by tolerance
+    waived: int = 0  # beyond what was received, by a person's waiver
 
 
 class Booking(Record, frozen=True):
@@ -80,6 +81,10 @@ class Bill(Record, frozen=True):
     @property
     def remaining(self) -> int:
         return self.claim.payable - self.allocated
+
+    def excuses(self, other: "Bill") -> bool:
+        """A person has waived this bill's clash with the other, which settles it for both."""
+        return any(other.id in waiver.cites for waiver in self.waivers)
 
     @property
     def is_live(self) -> bool:

@@ -46,16 +46,16 @@ class Books(Record, frozen=True):
     windows: Table[Window] = EMPTY
     alarms: Table[int] = EMPTY  # when to judge a bill again
 
-    vendor_index: Index = EMPTY  # see `vendor_keys`
+    vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
-    bill_index: Index = EMPTY  # bills not rejected; see `bill_keys`
+    bill_index: Index = EMPTY  # bills not rejected; see the keys below
     live_by_vendor: Table[IdSet] = EMPTY  # "" for bills of no known vendor
     live_by_order: Index = EMPTY
     live_credits: Index = EMPTY  # by vendor
 
     @property
     def is_open(self) -> bool:
-        return self.company is not _UNOPENED and self.company.id != ""
+        return self.company.id != ""
 
     @property
     def day(self) -> int:

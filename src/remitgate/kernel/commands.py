@@ -56,6 +56,11 @@ class ConfirmClock(Command, frozen=True):
     capability = "clock.confirm"
 
 
+class PassTime(Command, frozen=True):
+    capability = "clock.pass"
+    open_to = ("system",)
+
+
 class RotateKey(Command, frozen=True):
     capability = "journal.rotate_key"
     public_key: str

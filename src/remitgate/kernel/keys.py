@@ -44,18 +44,21 @@ def order_key(number: str) -> str:
     return re.sub(r"[\W_]", "", _fold(number))
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """A digest of a company's name without its legal form. It can be compared, but not read."""
     words = re.findall(r"\w+", _fold(name).replace(".", "").replace("&", " and "))
     return derive_id("N", *([word for word in words if word not in _LEGAL_FORMS] or words))
 
 
+@lru_cache(maxsize=4096)
 def item_key(description: str) -> tuple[int, ...]:
     """Digests of a line's words, so lines can be paired without their prose entering the kernel."""
     words = re.findall(r"\w+", _fold(description))[:_MAX_ITEM_WORDS]
     return tuple(sorted({zlib.crc32(word.encode()) for word in words}))
 
 
+@lru_cache(maxsize=256)
 def phone_key(number: str) -> str:
     digits = re.sub(r"\D", "", number.replace("(0)", ""))
     return digits.removeprefix("00")

@@ -69,6 +69,7 @@ class Fulfilment(Record, frozen=True):
     worth: Worth = Worth()
     billed: int = 0
     billed_by_import: int = 0
+    waived: int = 0
 
     def tally(self, line: str) -> Tally:
         for tally in self.tallies:

@@ -25,7 +25,7 @@ class Allocation(Record, frozen=True):
 class Payment(Record, frozen=True):
     id: str
     vendor: str
-    account: str | None  # None only when credits cover everything and nothing is transferred
+    account: str | None  # never None once reserved
     paying_account: str
     amount: int
     currency: str
@@ -35,6 +35,9 @@ class Payment(Record, frozen=True):
     key: str | None = None  # the requester's idempotency key
     state: PaymentState = "reserved"
     run: str | None = None
+
+    def share_of(self, bill: str) -> int:
+        return sum([allocation.amount for allocation in self.bills if allocation.bill == bill])
 
 
 class Run(Record, frozen=True):

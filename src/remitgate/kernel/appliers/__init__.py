@@ -1,0 +1,12 @@
+"""`apply`: how each event changes the books. It never decides, so old journals open under new controls."""
+
+from remitgate.kernel.appliers import bills, company, obligations, payments, vendors
+from remitgate.kernel.appliers.registry import APPLIERS
+from remitgate.kernel.books import Books
+from remitgate.kernel.events import Event
+
+__all__ = ["apply", "bills", "company", "obligations", "payments", "vendors"]
+
+
+def apply(books: Books, event: Event) -> Books:
+    return APPLIERS[type(event)](books, event)

@@ -1,0 +1,147 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.obligations import with_tally
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.appliers.shelving import shelve
+from remitgate.kernel.bills import Bill, Booking
+from remitgate.kernel.books import LONGEST_WINDOW_DAYS, Books, approved_key, tolerance_key
+from remitgate.kernel.obligations import UNFULFILLED
+from remitgate.kernel.table import delist, enlist
+
+
+@applies(ev.BillEntered)
+def bill_entered(books: Books, event: ev.BillEntered) -> Books:
+    if not (books.trading or event.bill.imported):
+        books = replace(books, trading=True)
+    return _set_alarm(shelve(books, None, event.bill), event.bill)
+
+
+@applies(ev.BillRevised)
+def bill_revised(books: Books, event: ev.BillRevised) -> Books:
+    bill = books.bills[event.bill]
+    revised = replace(
+        bill,
+        claim=event.claim,
+        entered_by=event.entered_by,
+        department=event.department,
+        waivers=(),
+        attested_by=None,
+        approvals=(),
+    )
+    return shelve(books, bill, revised)
+
+
+@applies(ev.BillJudged)
+def bill_judged(books: Books, event: ev.BillJudged) -> Books:
+    judged = replace(books.bills[event.bill], findings=event.findings)
+    return _set_alarm(_annotate(books, judged), judged)
+
+
+@applies(ev.FindingWaived)
+def finding_waived(books: Books, event: ev.FindingWaived) -> Books:
+    bill = books.bills[event.bill]
+    return _annotate(books, replace(bill, waivers=(*bill.waivers, event.waiver)))
+
+
+@applies(ev.BillAttested)
+def bill_attested(books: Books, event: ev.BillAttested) -> Books:
+    return _annotate(books, replace(books.bills[event.bill], attested_by=event.by))
+
+
+@applies(ev.BillApproved)
+def bill_approved(books: Books, event: ev.BillApproved) -> Books:
+    bill = books.bills[event.bill]
+    return _annotate(books, replace(bill, approvals=(*bill.approvals, event.approval)))
+
+
+@applies(ev.ApprovalVoided)
+def approval_voided(books: Books, event: ev.ApprovalVoided) -> Books:
+    bill = books.bills[event.bill]
+    standing = tuple([approval for approval in bill.approvals if approval.by != event.by])
+    return _annotate(books, replace(bill, approvals=standing))
+
+
+@applies(ev.BillBooked)
+def bill_booked(books: Books, event: ev.BillBooked) -> Books:
+    bill = books.bills[event.bill]
+    return _consume(shelve(books, bill, replace(bill, booking=event.booking)), bill, event.booking, +1)
+
+
+@applies(ev.BillUnbooked)
+def bill_unbooked(books: Books, event: ev.BillUnbooked) -> Books:
+    bill = books.bills[event.bill]
+    assert bill.booking is not None
+    return _consume(shelve(books, bill, replace(bill, booking=None, approvals=())), bill, bill.booking, -1)
+
+
+@applies(ev.BillRejected)
+def bill_rejected(books: Books, event: ev.BillRejected) -> Books:
+    bill = books.bills[event.bill]
+    return shelve(books, bill, replace(bill, rejected=True, approvals=()))
+
+
+@applies(ev.BillReopened)
+def bill_reopened(books: Books, event: ev.BillReopened) -> Books:
+    bill = books.bills[event.bill]
+    return shelve(books, bill, replace(bill, rejected=False))
+
+
+@applies(ev.BillPaidElsewhere)
+def bill_paid_elsewhere(books: Books, event: ev.BillPaidElsewhere) -> Books:
+    bill, amount = books.bills[event.bill], event.amount
+    paid = replace(
+        bill,
+        allocated=bill.allocated + amount,
+        sent=bill.sent + amount,
+        settled=bill.settled + amount,
+        paid_elsewhere=bill.paid_elsewhere + amount,
+    )
+    return shelve(books, bill, paid)
+
+
+def _annotate(books: Books, bill: Bill) -> Books:
+    """For changes that no index depends on."""
+    return replace(books, bills=books.bills.set(bill.id, bill))
+
+
+def _set_alarm(books: Books, bill: Bill) -> Books:
+    times = [finding.until for finding in bill.findings if finding.until is not None]
+    if times and bill.is_live:
+        return replace(books, alarms=books.alarms.set(bill.id, min(times)))
+    return replace(books, alarms=books.alarms.delete(bill.id)) if bill.id in books.alarms else books
+
+
+def _consume(books: Books, bill: Bill, booking: Booking, sign: int) -> Books:
+    for charge in booking.charges:
+        fulfilment = books.fulfilments.get(charge.order) or UNFULFILLED
+        for line, quantity in charge.quantities:
+            tally = fulfilment.tally(line)
+            fulfilment = with_tally(fulfilment, replace(tally, billed=tally.billed + sign * quantity))
+        fulfilment = replace(
+            fulfilment,
+            billed=fulfilment.billed + sign * charge.amount,
+            billed_by_import=fulfilment.billed_by_import + sign * charge.amount * bill.imported,
+            waived=fulfilment.waived + sign * charge.waived,
+        )
+        books = replace(books, fulfilments=books.fulfilments.set(charge.order, fulfilment))
+        if charge.tolerance_used:
+            books = add_to_window(books, tolerance_key(bill.claim), booking.day, sign * charge.tolerance_used)
+    if booking.period is not None:
+        change = enlist if sign > 0 else delist
+        return replace(books, periods=change(books.periods, booking.period, bill.id))
+    if bill.imported or bill.is_credit:
+        return books
+    return add_to_window(books, approved_key(bill.claim), booking.day, sign * bill.claim.payable)
+
+
+def add_to_window(books: Books, key: str, moment: int, amount: int, span: int = LONGEST_WINDOW_DAYS) -> Books:
+    """Drops what no window of `span` can reach any more, so the entry stays small."""
+    old = books.windows.get(key)
+    sums = dict(old or ())
+    sums[moment] = sums.get(moment, 0) + amount
+    oldest = max(sums) - span
+    kept = tuple(sorted([item for item in sums.items() if item[1] > 0 and item[0] >= oldest]))
+    if kept:
+        return replace(books, windows=books.windows.set(key, kept))
+    return books if old is None else replace(books, windows=books.windows.delete(key))

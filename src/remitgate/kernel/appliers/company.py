@@ -1,0 +1,54 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.obligations import recount_early
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.books import Books
+
+
+@applies(ev.CompanySet)
+def company_set(books: Books, event: ev.CompanySet) -> Books:
+    changed = replace(books, company=event.company)
+    return changed if event.company.cutover == books.company.cutover else recount_early(changed)
+
+
+@applies(ev.PersonSet)
+def person_set(books: Books, event: ev.PersonSet) -> Books:
+    return replace(books, people=books.people.set(event.person.name, event.person))
+
+
+@applies(ev.OwnersSet)
+def owners_set(books: Books, event: ev.OwnersSet) -> Books:
+    return replace(books, owner_rules=event.rules)
+
+
+@applies(ev.PolicyActivated)
+def policy_activated(books: Books, event: ev.PolicyActivated) -> Books:
+    return replace(books, policy=event.policy)
+
+
+@applies(ev.ClockAdvanced)
+def clock_advanced(books: Books, event: ev.ClockAdvanced) -> Books:
+    paused_at = books.clock if event.leap and books.paused_at is None else books.paused_at
+    return replace(books, clock=event.at, paused_at=paused_at)
+
+
+@applies(ev.ClockConfirmed)
+def clock_confirmed(books: Books, event: ev.ClockConfirmed) -> Books:
+    return replace(books, paused_at=None)
+
+
+@applies(ev.KeySet)
+def key_set(books: Books, event: ev.KeySet) -> Books:
+    """The journal reads this event; no decision does."""
+    return books
+
+
+@applies(ev.GapSet)
+def gap_set(books: Books, event: ev.GapSet) -> Books:
+    return replace(books, gap=event.open)
+
+
+@applies(ev.DocumentFiled)
+def document_filed(books: Books, event: ev.DocumentFiled) -> Books:
+    return replace(books, documents=books.documents.set(event.document.digest, event.document))

@@ -1,0 +1,62 @@
+"""Stores a bill and keeps its indexes true."""
+
+from msgspec.structs import replace
+
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books, day_key, imported_key, naming_key, number_key
+from remitgate.kernel.keys import order_key
+from remitgate.kernel.obligations import month_of
+from remitgate.kernel.table import EMPTY, delist, enlist
+
+
+def shelve(books: Books, old: Bill | None, new: Bill) -> Books:
+    books = replace(books, bills=books.bills.set(new.id, new))
+    same_claim = old is not None and old.claim is new.claim
+    if old is None or not same_claim or old.rejected != new.rejected:
+        books = _reindex(books, old, new)
+    was_live, is_live = old is not None and old.is_live, new.is_live
+    if was_live != is_live or not same_claim:
+        if old is not None and was_live:
+            books = _mark_live(books, old, False)
+        if is_live:
+            books = _mark_live(books, new, True)
+    return books
+
+
+def _keys(bill: Bill | None) -> list[str]:
+    if bill is None or bill.rejected or (claim := bill.claim).vendor is None:
+        return []
+    keys = [day_key(claim)]
+    if claim.number is not None:
+        keys.append(number_key(claim.vendor, claim.kind, claim.number))
+    if bill.is_credit:
+        if claim.credited_number is not None:
+            keys.append(naming_key(claim.vendor, claim.credited_number))
+    elif bill.imported and claim.order is None and (day := claim.period_start or claim.issue_date):
+        keys.append(imported_key(claim.vendor, month_of(day)))
+    return keys
+
+
+def _reindex(books: Books, old: Bill | None, new: Bill) -> Books:
+    index = books.bill_index
+    for key in _keys(old):
+        index = delist(index, key, new.id)
+    for key in _keys(new):
+        index = enlist(index, key, new.id)
+    return replace(books, bill_index=index)
+
+
+def _mark_live(books: Books, bill: Bill, live: bool) -> Books:
+    vendor, change = bill.claim.vendor or "", enlist if live else delist
+    ids = books.live_by_vendor.get(vendor) or EMPTY
+    ids = ids.set(bill.id, True) if live else ids.delete(bill.id)
+    by_vendor = books.live_by_vendor.set(vendor, ids) if ids else books.live_by_vendor.delete(vendor)
+    by_order, credits = books.live_by_order, books.live_credits
+    if bill.is_credit:
+        credits = change(credits, vendor, bill.id)
+    elif bill.claim.order is not None:
+        by_order = change(by_order, order_key(bill.claim.order), bill.id)
+    alarms = books.alarms.delete(bill.id) if not live and bill.id in books.alarms else books.alarms
+    return replace(
+        books, live_by_vendor=by_vendor, live_by_order=by_order, live_credits=credits, alarms=alarms
+    )

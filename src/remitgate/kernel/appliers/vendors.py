@@ -1,0 +1,47 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.books import Books
+from remitgate.kernel.keys import name_key
+from remitgate.kernel.table import delist, enlist
+from remitgate.kernel.vendors import Vendor
+
+
+def _keys(vendor: Vendor) -> set[str]:
+    emails = vendor.contacts.emails
+    places = {*vendor.contacts.domains, *emails, *[email.rpartition("@")[2] for email in emails]}
+    return {
+        f"name|{name_key(vendor.details.name)}",
+        *[f"at|{place.lower()}" for place in places],
+        *[f"account|{verified.account}" for verified in vendor.accounts],
+    }
+
+
+@applies(ev.VendorSet)
+def vendor_set(books: Books, event: ev.VendorSet) -> Books:
+    vendor, index = event.vendor, books.vendor_index
+    old = books.vendors.get(vendor.id)
+    before, after = _keys(old) if old else set(), _keys(vendor)
+    for key in before - after:
+        index = delist(index, key, vendor.id)
+    for key in after - before:
+        index = enlist(index, key, vendor.id)
+    return replace(books, vendors=books.vendors.set(vendor.id, vendor), vendor_index=index)
+
+
+@applies(ev.ChangeRequested)
+def change_requested(books: Books, event: ev.ChangeRequested) -> Books:
+    return replace(books, changes=books.changes.set(event.change.id, event.change))
+
+
+@applies(ev.CallRecorded)
+def call_recorded(books: Books, event: ev.CallRecorded) -> Books:
+    change = books.changes[event.change]
+    called = replace(change, calls=(*change.calls, event.call))
+    return replace(books, changes=books.changes.set(change.id, called))
+
+
+@applies(ev.ChangeClosed)
+def change_closed(books: Books, event: ev.ChangeClosed) -> Books:
+    return replace(books, changes=books.changes.delete(event.change))

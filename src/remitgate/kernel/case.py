@@ -1,0 +1,102 @@
+"""A bill beside the records that it is judged against, each looked up once for all controls."""
+
+from datetime import date, timedelta
+
+from remitgate.kernel.bills import Bill, Charge
+from remitgate.kernel.books import DAY, Books
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.keys import derive_id, order_key
+from remitgate.kernel.obligations import Contract, Order
+from remitgate.kernel.table import listed
+from remitgate.kernel.vendors import Vendor
+
+# What a person enters as a bill's contract to say that it falls under none of the vendor's.
+NO_CONTRACT = "none"
+
+
+class Case:
+    __slots__ = ("account", "bill", "books", "claim", "contract", "credits", "order", "payable", "vendor")
+
+    def __init__(self, books: Books, bill: Bill) -> None:
+        self.books = books
+        self.bill = bill
+        self.claim = claim = bill.claim
+        self.payable = claim.payable
+        self.vendor = vendor = books.vendors.get(claim.vendor or "")
+        self.account: str | None = None
+        self.order: Order | None = None
+        self.contract: Contract | None = None
+        self.credits = books.credits_naming(claim)
+        if vendor is None or claim.kind != "invoice":
+            return
+        self.account = _payee_account(vendor, claim)
+        if claim.order is not None:
+            self.order = books.order(claim.order)
+        elif vendor.id in books.contracts_by_vendor and claim.contract != NO_CONTRACT:
+            self.contract = self._find_contract(vendor)
+
+    @property
+    def is_transfer(self) -> bool:
+        """The vendor's record counts too: a reader cannot turn a direct debit into a transfer."""
+        vendor = self.vendor
+        return vendor is not None and self.claim.method == vendor.details.method == "transfer"
+
+    @property
+    def terms(self) -> str:
+        """A digest of what an approval binds, for an approver to quote back."""
+        claim = self.claim
+        return derive_id("T", str(claim.vendor), str(self.account), str(self.payable), claim.currency)
+
+    @property
+    def credited(self) -> int:
+        """What approved credit notes take off this bill, netted already or still to be."""
+        waiting = [
+            credit.remaining
+            for credit in self.credits
+            if credit.status == "approved" and credit.claim.currency == self.claim.currency
+        ]
+        return self.bill.netted + sum(waiting)
+
+    @property
+    def own_charge(self) -> Charge | None:
+        booking = self.bill.booking
+        return booking.charges[0] if booking is not None and booking.charges else None
+
+    @property
+    def billed_day(self) -> date:
+        """The day that places the bill in a contract's period."""
+        received = date(1970, 1, 1) + timedelta(self.bill.at // DAY)
+        return self.claim.period_start or self.claim.issue_date or received
+
+    @property
+    def period_key(self) -> str | None:
+        if self.contract is None:
+            return None
+        return f"{order_key(self.contract.number)}|{self.contract.period_of(self.billed_day).start}"
+
+    def _find_contract(self, vendor: Vendor) -> Contract | None:
+        """The one cited; else the one in force for this amount; else the only one in force."""
+        keys = listed(self.books.contracts_by_vendor, vendor.id)
+        if (cited := order_key(self.claim.contract or "")) in keys:
+            return self.books.contracts[cited]
+        in_force = [each for key in keys if (each := self.books.contracts[key]).covers(self.billed_day)]
+        exact = [contract for contract in in_force if contract.amount == self.payable]
+        candidates = exact or in_force
+        return candidates[0] if len(candidates) == 1 else None
+
+
+def _payee_account(vendor: Vendor, claim: Claim) -> str | None:
+    """Where the bill asks to be paid. Whether that account may be paid is for the controls to say.
+
+    Stationery lists several banks and outlives a change of account, so one verified account among
+    those printed is enough, and a retired one is passed over. Not so when the bill announces a change.
+    """
+    verified = unverified = None
+    for account in claim.accounts:
+        if vendor.account(account) is not None:
+            verified = verified or account
+        elif account not in vendor.retired_accounts:
+            unverified = unverified or account
+    if unverified and (verified is None or "bank_change_wording" in claim.signals):
+        return unverified
+    return verified or (vendor.accounts[0].account if vendor.accounts else None)

@@ -1,0 +1,41 @@
+from collections.abc import Iterable
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.commands import Command
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+
+PEOPLE_ONLY = Reason(
+    "people_only", "deny", "Only a person may do this.", "Ask a person who has the role to do it."
+)
+PERSON_UNKNOWN = Reason(
+    "person_unknown",
+    "deny",
+    "Nobody active in this company has that name.",
+    "Check the name, or have a controller add the person.",
+)
+ROLE_MISSING = Reason(
+    "role_missing",
+    "deny",
+    "This needs one of the roles cited, and the person has none of them.",
+    "Ask someone who has the role, or have a controller grant it.",
+)
+
+
+class Authority(Control, frozen=True):
+    """People act within their roles, and what belongs to people is denied to everything else."""
+
+    name = "authority"
+    essential = True
+
+    def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
+        actor = command.actor
+        if actor.kind != "person":
+            return () if actor.kind in command.open_to else (PEOPLE_ONLY(command.capability),)
+        person = books.people.get(actor.name)
+        if person is None or not person.active:
+            return (PERSON_UNKNOWN(),)
+        for role in person.roles:
+            if role in command.roles:
+                return ()
+        return (ROLE_MISSING(*command.roles),)

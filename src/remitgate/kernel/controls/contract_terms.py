@@ -1,0 +1,103 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.books import DAY, day_number, imported_key
+from remitgate.kernel.case import Case
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control, Days
+from remitgate.kernel.obligations import Contract
+from remitgate.kernel.table import listed
+
+_ASK_OR_AMEND = (
+    "Ask the vendor for a credit note or a new bill, revise the contract, or waive the difference."
+)
+
+OUTSIDE_CONTRACT = Reason(
+    "outside_contract",
+    "escalate",
+    "The contract is not in force on the date billed.",
+    "Extend the contract, or correct the bill to fall under none so that its owner attests it.",
+)
+OVER_CONTRACT = Reason(
+    "over_contract", "escalate", "The bill exceeds the contract by {amount}.", _ASK_OR_AMEND, waivable=True
+)
+RATE_ABOVE_CONTRACT = Reason(
+    "rate_above_contract", "escalate", "A unit rate is above the contract's.", _ASK_OR_AMEND, waivable=True
+)
+UNDER_CONTRACT = Reason(
+    "under_contract",
+    "escalate",
+    "The bill is {amount} below the contract's fixed amount, and would use up its period.",
+    "If it is for something else, correct it to fall under no contract. If not, waive this finding.",
+    waivable=True,
+)
+PERIOD_CONSUMED = Reason(
+    "period_consumed",
+    "escalate",
+    "This period of the contract has already been billed.",
+    "Reject the bill, or correct its period.",
+    waivable=True,
+)
+PERIOD_NOT_BEGUN = Reason(
+    "period_not_begun",
+    "hold",
+    "The period billed is too far ahead.",
+    "Wait: the bill moves on by itself. To pay now, waive this finding.",
+    waivable=True,
+)
+PERIOD_BEFORE_CUTOVER = Reason(
+    "period_before_cutover",
+    "escalate",
+    "The period began before the cut-over date, so it may have been paid already.",
+    "Check the old books. If it was never billed, waive this finding.",
+    waivable=True,
+)
+
+
+class ContractTerms(Control, frozen=True):
+    """A contract's period is billed once, when it comes, and at no more than the agreed rate."""
+
+    name = "contract_terms"
+
+    once_per_period: bool = True
+    advance_days: Days = 31  # rent is billed before its period
+
+    def on_bill(self, case: Case) -> Iterator[Finding]:
+        contract, claim = case.contract, case.claim
+        if contract is None or contract.currency != claim.currency:
+            return
+        if not contract.covers(case.billed_day):
+            yield OUTSIDE_CONTRACT(contract.number)
+            return
+        credited = case.credited
+        if credited >= case.payable:
+            return
+        if (above := case.payable - credited - contract.amount) > 0:
+            yield OVER_CONTRACT(contract.number, amount=above)
+        elif not contract.is_ceiling and case.payable < contract.amount:
+            yield UNDER_CONTRACT(contract.number, amount=contract.amount - case.payable)
+        rate = contract.unit_rate
+        # A line of one unit is a standing charge or a lump sum, not a rate.
+        if rate is not None and any(line.unit_price > rate and line.quantity != 1 for line in claim.lines):
+            yield RATE_ABOVE_CONTRACT(contract.number)
+        yield from self._check_period(case, contract)
+
+    def _check_period(self, case: Case, contract: Contract) -> Iterator[Finding]:
+        books, bill = case.books, case.bill
+        period = contract.period_of(case.billed_day)
+        first_day = contract.first_day(period)
+        if (opens := day_number(first_day) - self.advance_days) > books.day:
+            yield PERIOD_NOT_BEGUN(contract.number, until=opens * DAY)
+        if (cutover := books.company.cutover) and first_day < cutover and not bill.imported:
+            yield PERIOD_BEFORE_CUTOVER(contract.number)
+        if not self.once_per_period:
+            return
+        rivals = [books.bills[id] for id in listed(books.periods, case.period_key or "")]
+        # Imported bills are found by date, since they may have come before their contract did.
+        for month in range(period.start, period.stop + 1):
+            for imported in books.bills_under(imported_key(contract.vendor, month)):
+                if Case(books, imported).period_key == case.period_key:
+                    rivals.append(imported)
+        if earlier := sorted(
+            {rival.id for rival in rivals if rival.id != bill.id and not rival.excuses(bill)}
+        ):
+            yield PERIOD_CONSUMED(contract.number, *earlier)

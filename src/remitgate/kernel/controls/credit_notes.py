@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Allocation, Payment
+from remitgate.kernel.table import listed
+
+CREDIT_PENDING = Reason(
+    "credit_pending",
+    "hold",
+    "A credit note that names this bill has not been approved yet.",
+    "Approve or reject the credit note.",
+)
+CREDIT_NOT_NETTED = Reason(
+    "credit_not_netted",
+    "hold",
+    "The vendor's credit notes have changed since this payment was reserved.",
+    "Request the payment again.",
+)
+
+
+class CreditNotes(Control, frozen=True):
+    """A credit note holds the bill that it names until it is approved, and is then netted, once."""
+
+    name = "credit_notes"
+
+    holds_named_bill: bool = True
+
+    def on_bill(self, case: Case) -> Iterator[Finding]:
+        if self.holds_named_bill and case.credits:
+            pending = [each.id for each in case.credits if each.is_live and each.status != "approved"]
+            if pending:
+                yield CREDIT_PENDING(*pending)
+
+    def on_payment(self, case: Case, payment: Payment) -> Iterator[Finding]:
+        if payment.amount and payment.id in case.books.payments and (late := self.net(case, payment.amount)):
+            yield CREDIT_NOT_NETTED(*[credit.bill for credit in late])
+
+    def net(self, case: Case, amount: int) -> tuple[Allocation, ...]:
+        """The credits to set against `amount` of this bill: its own first, then the vendor's free ones."""
+        books, claim = case.books, case.claim
+        ids = listed(books.live_credits, claim.vendor or "")
+        if not ids:
+            return ()
+        own = {credit.id for credit in case.credits}
+        allocations = []
+        for id in sorted(ids, key=lambda id: id not in own):
+            credit = books.bills[id]
+            usable = credit.status == "approved" and credit.claim.currency == claim.currency
+            share = min(amount, credit.remaining)
+            if usable and share > 0 and (id in own or _is_free(books, credit)):
+                allocations.append(Allocation(id, share))
+                amount -= share
+        return tuple(allocations)
+
+
+def _is_free(books: Books, credit: Bill) -> bool:
+    """A credit waits for the bill that it names while that bill is still to be paid."""
+    return not any(named.remaining > 0 for named in books.bills_named_by(credit.claim))

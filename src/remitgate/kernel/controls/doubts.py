@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.case import Case
+from remitgate.kernel.claim import Signal
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+
+_WORDING: dict[Signal, str] = {
+    "forwarded": "It was forwarded, so its real sender cannot be checked.",
+    "sender_unknown": "The sender is not one of the vendor's addresses.",
+    "sender_lookalike": "The sender's domain imitates the vendor's.",
+    "sender_unauthenticated": "The company's mail server did not vouch for the sender.",
+    "reply_to_differs": "Replies would go to another domain than the sender's.",
+    "display_name_misleads": "The sender's display name shows another address than the real one.",
+    "urgent_wording": "It presses for haste.",
+    "bank_change_wording": "It announces new bank details.",
+    "reminder": "It came as a reminder.",
+    "hidden_text": "It holds text that a person would not see. None of that was used.",
+    "instruction_to_ai": "It holds instructions aimed at an AI.",
+    "addressed_to_another": "It is addressed to another company.",
+    "read_by_ocr": "It was read from an image.",
+    "copies_disagree": "Its XML and its page disagree.",
+    "totals_disagree": "Its amounts do not add up.",
+    "amount_ambiguous": "Its amount can be read in two ways.",
+    "date_ambiguous": "Its date can be read in two ways.",
+    "currency_unclear": "Its currency is not clear.",
+    "vendor_unclear": "The evidence points to more than one vendor.",
+    "account_unreadable": "It prints an account whose check digits fail.",
+}
+_REMEDY = "Look at the document. Correct or reject the bill, or waive this finding if it is sound."
+_REASONS = {
+    signal: Reason(signal, "escalate", says, _REMEDY, waivable=True) for signal, says in _WORDING.items()
+}
+
+
+class Doubts(Control, frozen=True):
+    """What intake noticed is shown as a note, or sends the bill to a person. No guard relies on it."""
+
+    name = "doubts"
+
+    review: tuple[Signal, ...] = (
+        "instruction_to_ai",
+        "addressed_to_another",
+        "copies_disagree",
+        "totals_disagree",
+        "amount_ambiguous",
+        "currency_unclear",
+        "vendor_unclear",
+    )
+
+    def on_bill(self, case: Case) -> Iterator[Finding]:
+        for signal in case.claim.signals:
+            yield _REASONS[signal]() if signal in self.review else Finding(signal, "note")

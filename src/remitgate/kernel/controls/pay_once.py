@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.case import Case
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Payment
+
+ALREADY_PAID = Reason(
+    "already_paid",
+    "deny",
+    "Only {amount} of the bill is left: the payments cited, or one made elsewhere, cover the rest.",
+    "If a payment's fate is unknown, ask the bank and record its answer. Never pay again to find out.",
+)
+
+
+class PayOnce(Control, frozen=True):
+    """Payments of a bill never add up to more than the bill, whatever key a request comes under."""
+
+    name = "pay_once"
+    essential = True
+
+    retries_unknown: bool = False
+
+    def on_payment(self, case: Case, payment: Payment) -> Iterator[Finding]:
+        bill, payments = case.bill, case.books.payments
+        ignored = ("returned", "cancelled", "unknown") if self.retries_unknown else ("returned", "cancelled")
+        earlier = [
+            each for id in bill.payments if id != payment.id and (each := payments[id]).state not in ignored
+        ]
+        left = case.payable - bill.paid_elsewhere - sum([each.share_of(bill.id) for each in earlier])
+        if payment.share_of(bill.id) > left:
+            yield ALREADY_PAID(*[each.id for each in earlier], amount=max(0, left))

@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.books import approved_key
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls.approval_limits import ApprovalLimits
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control, Days, Policy
+
+SPLIT_OVER_LIMIT = Reason(
+    "split_over_limit",
+    "escalate",
+    "With {amount} recently approved for the same vendor and order, the bill is above its approver's limit.",
+    "Have someone with a higher limit approve it too.",
+)
+SPLIT_NEEDS_SECOND = Reason(
+    "split_needs_second",
+    "escalate",
+    "With {amount} recently approved for the same vendor and order, the bill needs two approvers.",
+    "Have a second person approve it.",
+)
+
+
+class SplitBills(Control, frozen=True):
+    """Limits apply to the sum of a vendor's recent bills on one order, or on none, not to each alone."""
+
+    name = "split_bills"
+
+    window_days: Days = 14
+
+    def alongside(self, case: Case) -> int:
+        """Stored in the approval, so that later bills cannot void an earlier one."""
+        bill = case.bill
+        if bill.is_credit or case.contract is not None:
+            return 0
+        recent = case.books.recent(approved_key(case.claim), self.window_days)
+        counted = bill.booking and not bill.imported and bill.booking.day >= case.books.day - self.window_days
+        return max(0, recent - case.payable) if counted else recent
+
+    def on_quorum(self, case: Case, policy: Policy) -> Iterator[Finding]:
+        approvals = case.bill.approvals
+        alongside = approvals[-1].alongside if approvals else 0
+        if not alongside or (limits := policy.find(ApprovalLimits)) is None:
+            return
+        together = case.payable + alongside
+        if all(limits.exceeds_limit(case, approval.by, together) for approval in approvals):
+            yield SPLIT_OVER_LIMIT(case.bill.id, amount=alongside)
+        if limits.lacks_second(case, together) and not limits.lacks_second(case, case.payable):
+            yield SPLIT_NEEDS_SECOND(case.bill.id, amount=alongside)

@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from remitgate.kernel.case import Case
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Payment
+
+ACCOUNT_UNVERIFIED = Reason(
+    "account_unverified",
+    "hold",
+    "The bill asks to be paid to an account that is not verified for this vendor.",
+    "Call the vendor on the number on file and record the call. If the account is not theirs, reject "
+    "the bill or correct it to the account on file.",
+)
+ACCOUNT_MISSING = Reason(
+    "account_missing",
+    "hold",
+    "The vendor has no verified account.",
+    "Request an account for the vendor, and verify it by a call.",
+)
+OTHER_ACCOUNT_PRINTED = Reason(
+    "other_account_printed",
+    "note",
+    "The bill also prints an account that is not in use for this vendor. The verified one is paid.",
+)
+
+
+class VerifiedAccounts(Control, frozen=True):
+    """Money goes only to an account verified for the bill's vendor. No waiver can lift this."""
+
+    name = "verified_accounts"
+    essential = True
+
+    def on_bill(self, case: Case) -> Iterator[Finding]:
+        vendor, account = case.vendor, case.account
+        if vendor is None or case.bill.is_credit or not case.is_transfer:
+            return
+        if account is None:
+            yield ACCOUNT_MISSING(vendor.id)
+        elif vendor.account(account) is None:
+            yield ACCOUNT_UNVERIFIED(vendor.id, account)
+        elif others := [each for each in case.claim.accounts if each != account and not vendor.account(each)]:
+            yield OTHER_ACCOUNT_PRINTED(*others)
+
+    def on_payment(self, case: Case, payment: Payment) -> Iterator[Finding]:
+        """The last word is on the payment itself, however its bill was judged."""
+        if (
+            payment.account is not None
+            and case.books.vendors[payment.vendor].account(payment.account) is None
+        ):
+            finding = ACCOUNT_UNVERIFIED(payment.vendor, payment.account)
+            if finding not in case.bill.findings:
+                yield finding

@@ -1,0 +1,30 @@
+from collections.abc import Iterable
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.commands import Command, Resolve
+from remitgate.kernel.findings import REASONS, Finding, Reason
+from remitgate.kernel.guard import Control
+
+WAIVER_FORBIDDEN = Reason(
+    "waiver_forbidden",
+    "deny",
+    "The policy does not let anyone waive this finding.",
+    "Follow the finding's own remedy.",
+)
+
+
+class Waivers(Control, frozen=True):
+    """Narrows the findings that a controller may waive. It cannot widen them."""
+
+    name = "waivers"
+
+    never: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := [code for code in self.never if code not in REASONS]:
+            raise ValueError(f"`never` lists {unknown[0]!r}, which is not the code of a finding")
+
+    def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
+        if isinstance(command, Resolve) and command.code in self.never:
+            return (WAIVER_FORBIDDEN(command.code),)
+        return ()

@@ -1,0 +1,47 @@
+"""`decide`: the one place where a command is judged. The gateway and Strike's twin both call it."""
+
+import remitgate.kernel.appliers
+import remitgate.kernel.handlers  # noqa: F401 (both register themselves)
+from remitgate.kernel import events as ev
+from remitgate.kernel.books import DAY, Books
+from remitgate.kernel.commands import Command, OpenCompany
+from remitgate.kernel.draft import HANDLERS, Decision, Draft, RefusedError
+from remitgate.kernel.findings import Reason, blocking, outcome_of
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.judging import judge_again
+
+# Longer than a quiet week, so that an ordinary break asks nothing of anyone.
+LEAP = 10 * DAY
+
+NO_COMPANY = Reason("no_company", "deny", "There is no company yet.", "Create one first.")
+
+
+def decide(books: Books, policy: Policy, command: Command) -> Decision:
+    """Pure: the same books, policy and command always give the same decision.
+
+    A command that is allowed and changes nothing has no events. A refused one has none but the clock's.
+    """
+    draft = Draft(books, policy)
+    if command.at > books.clock:
+        _advance_clock(draft, command.at)
+    timed_books, timed_events = draft.books, tuple(draft.events)
+    try:
+        if not isinstance(command, OpenCompany):
+            if not books.is_open:
+                return Decision("deny", (NO_COMPANY(),), (), books)
+            if refusals := blocking(policy.on_command.ask(draft.books, command)):
+                raise RefusedError(*refusals)
+        decision = HANDLERS[type(command)](draft, command)
+    except RefusedError as refusal:
+        findings = refusal.findings
+        return Decision(outcome_of(findings), findings, timed_events, timed_books, refusal.subject)
+    if len(timed_events) == len(decision.events) == 1 and decision.allowed:
+        return Decision("allow", decision.findings, (), books, decision.subject)
+    return decision
+
+
+def _advance_clock(draft: Draft, at: int) -> None:
+    before = draft.books
+    draft.emit(ev.ClockAdvanced(at, leap=before.is_open and at - before.clock > LEAP))
+    if draft.books.day > before.day:
+        judge_again(draft, sorted([id for id, due in before.alarms.items() if due <= at]))

@@ -1,0 +1,100 @@
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.bills import Approval, Waiver
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls.approval_binding import TERMS_CHANGED
+from remitgate.kernel.controls.split_bills import SplitBills
+from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require_reason
+from remitgate.kernel.findings import Finding, Reason, blocking
+from remitgate.kernel.handlers.bills import standing_bill
+from remitgate.kernel.judging import conclude_on, findings_on, judge, judge_again, neighbours
+from remitgate.kernel.owners import may_attest, owner_of
+
+NOT_THE_OWNER = Reason(
+    "not_the_owner",
+    "deny",
+    "Only the owner of this spending (cited; otherwise any controller) or their delegate may attest it.",
+    "Ask them, or have a controller change who owns it.",
+)
+NOTHING_TO_ATTEST = Reason(
+    "nothing_to_attest",
+    "deny",
+    "Attesting is for a known vendor's bill that has neither an order nor a contract.",
+    "Follow the bill's findings. If the order that it cites is not ours, correct the bill to have none.",
+)
+NOT_WAIVABLE = Reason("not_waivable", "deny", "Nobody can waive this finding.", "Follow its own remedy.")
+ALREADY_APPROVED = Reason("already_approved", "note", "Nothing more was needed from this approver.")
+
+
+@handles(cmd.Approve)
+def approve(draft: Draft, command: cmd.Approve) -> Decision:
+    case = _as_seen(draft, command)
+    bill = case.bill
+    if not bill.is_live:
+        return draft.conclude(bill.id, (ALREADY_APPROVED(bill.id),))
+    findings = _approve(draft, case, command)
+    return draft.conclude(bill.id, findings)
+
+
+@handles(cmd.Attest)
+def attest(draft: Draft, command: cmd.Attest) -> Decision:
+    """The attestation stands even where the approval cannot yet be given."""
+    case = _as_seen(draft, command)
+    bill = case.bill
+    if bill.is_credit or not bill.is_live or case.vendor is None or case.claim.order or case.contract:
+        raise RefusedError(NOTHING_TO_ATTEST(bill.id), subject=bill.id)
+    if not may_attest(case, command.actor.id):
+        owner = owner_of(case)
+        raise RefusedError(NOT_THE_OWNER(owner.name) if owner else NOT_THE_OWNER(), subject=bill.id)
+    if bill.attested_by is None:
+        draft.emit(ev.BillAttested(bill.id, command.actor.id))
+    return draft.conclude(bill.id, _approve(draft, judge(draft, bill.id), command))
+
+
+@handles(cmd.Resolve)
+def resolve(draft: Draft, command: cmd.Resolve) -> Decision:
+    require_reason(command.reason)
+    bill = judge(draft, standing_bill(draft, command.bill).id).bill
+    matching = [finding for finding in blocking(bill.findings) if finding.code == command.code]
+    for finding in found(matching or None, "open finding on this bill"):
+        if not finding.waivable:
+            raise RefusedError(NOT_WAIVABLE(finding.code), finding, subject=bill.id)
+        draft.emit(
+            ev.FindingWaived(bill.id, Waiver(command.actor.id, finding.code, finding.cites, finding.amount))
+        )
+    judge_again(draft, [bill.id, *neighbours(draft.books, bill)])
+    return draft.conclude(bill.id)
+
+
+def _as_seen(draft: Draft, command: cmd.Approve | cmd.Attest) -> Case:
+    bill = standing_bill(draft, command.bill)
+    case = judge(draft, bill.id) if bill.approvals and bill.is_live else Case(draft.books, bill)
+    if command.seen is not None and command.seen != case.terms:
+        raise RefusedError(TERMS_CHANGED(bill.id), subject=bill.id)
+    return case
+
+
+def _approve(draft: Draft, case: Case, command: cmd.Command) -> tuple[Finding, ...]:
+    policy, bill, by = draft.policy, case.bill, command.actor.id
+    if any(approval.by == by for approval in bill.approvals):
+        return (*bill.findings, ALREADY_APPROVED(bill.id))
+    splits = policy.find(SplitBills)
+    approval = Approval(
+        by,
+        case.claim.vendor,
+        case.account,
+        case.payable,
+        case.claim.currency,
+        alongside=splits.alongside(case) if splits else 0,
+        sole=command.actor.kind == "person" and draft.books.is_sole_approver(by),
+    )
+    findings = findings_on(case, policy)
+    objections = policy.on_approval.ask(case, approval)
+    if blocking(findings) or blocking(objections):
+        conclude_on(draft, case, findings)
+        return (*objections, *findings)
+    draft.emit(ev.BillApproved(bill.id, approval))
+    approved = conclude_on(draft, Case(draft.books, draft.books.bills[bill.id]), findings).bill
+    if bill.is_credit and bill.booking is not None:
+        judge_again(draft, neighbours(draft.books, bill))
+    return approved.findings

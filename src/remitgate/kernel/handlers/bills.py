@@ -1,0 +1,153 @@
+import msgspec
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.case import Case
+from remitgate.kernel.claim import Claim, malformed_fields
+from remitgate.kernel.draft import (
+    MALFORMED,
+    Decision,
+    Draft,
+    RefusedError,
+    found,
+    handles,
+    joined,
+    require,
+    require_reason,
+)
+from remitgate.kernel.findings import Reason, outcome_of
+from remitgate.kernel.judging import book, findings_on, judge, judge_again, neighbours
+from remitgate.kernel.keys import derive_id
+
+BILL_REJECTED = Reason("bill_rejected", "deny", "The bill has been rejected.", "A controller can reopen it.")
+MONEY_HAS_MOVED = Reason(
+    "money_has_moved",
+    "deny",
+    "The bill has been paid, netted or reserved for payment, in whole or part.",
+    "Cancel a payment that has not left. Otherwise ask the vendor for a credit note or a new bill.",
+)
+MORE_THAN_REMAINS = Reason(
+    "more_than_remains", "deny", "Only {amount} of the bill is not yet covered.", "Give at most that amount."
+)
+MARK_TAKEN_BACK = Reason(
+    "mark_taken_back", "deny", "The bill was not paid elsewhere after all.", "Approve it again."
+)
+
+
+def check_claim(draft: Draft, claim: Claim) -> None:
+    if fields := malformed_fields(claim):
+        raise RefusedError(MALFORMED(*fields))
+    if claim.vendor is not None:
+        found(draft.books.vendors.get(claim.vendor), "vendor")
+
+
+def standing_bill(draft: Draft, id: str) -> Bill:
+    bill = found(draft.books.bills.get(id), "bill")
+    if bill.rejected:
+        raise RefusedError(BILL_REJECTED(id), *bill.findings, subject=id)
+    return bill
+
+
+@handles(cmd.SubmitBill)
+def submit_bill(draft: Draft, command: cmd.SubmitBill) -> Decision:
+    claim, books = command.claim, draft.books
+    check_claim(draft, claim)
+    id = derive_id("B", command.document or "", msgspec.json.encode(claim).decode())
+    if (known := books.bills.get(id)) is not None:
+        return draft.conclude(id, known.findings)
+    bill = Bill(id, claim, (command.actor.id,), books.clock, command.document)
+    findings = findings_on(Case(books, bill), draft.policy)
+    draft.emit(ev.BillEntered(replace(bill, findings=findings, rejected=outcome_of(findings) == "deny")))
+    if claim.credited_number is not None:
+        judge_again(draft, [named.id for named in books.bills_named_by(claim)])
+    return draft.conclude(id, findings)
+
+
+@handles(cmd.FileDocument)
+def file_document(draft: Draft, command: cmd.FileDocument) -> Decision:
+    document = replace(command.document, at=draft.books.clock)
+    old = draft.books.documents.get(document.digest)
+    if old is None or replace(old, at=document.at) != document:
+        draft.emit(ev.DocumentFiled(document))
+    return draft.conclude(document.digest)
+
+
+@handles(cmd.CorrectBill)
+def correct_bill(draft: Draft, command: cmd.CorrectBill) -> Decision:
+    bill = standing_bill(draft, command.bill)
+    check_claim(draft, command.claim)
+    require(department=len(command.department or "") <= 64)
+    if (command.claim, command.department) != (bill.claim, bill.department):
+        _withdraw(draft, bill)
+        entered_by = joined(bill.entered_by, command.actor.id)
+        draft.emit(ev.BillRevised(bill.id, command.claim, entered_by, command.department))
+        corrected = judge(draft, bill.id).bill
+        judge_again(draft, [*neighbours(draft.books, bill), *neighbours(draft.books, corrected)])
+    return draft.conclude(bill.id)
+
+
+@handles(cmd.RejectBill)
+def reject_bill(draft: Draft, command: cmd.RejectBill) -> Decision:
+    require_reason(command.reason)
+    bill = found(draft.books.bills.get(command.bill), "bill")
+    if not bill.rejected:
+        _withdraw(draft, bill)
+        draft.emit(ev.BillRejected(bill.id))
+        judge_again(draft, neighbours(draft.books, bill))
+    return draft.conclude(bill.id)
+
+
+@handles(cmd.ReopenBill)
+def reopen_bill(draft: Draft, command: cmd.ReopenBill) -> Decision:
+    require_reason(command.reason)
+    bill = found(draft.books.bills.get(command.bill), "bill")
+    if bill.rejected:
+        draft.emit(ev.BillReopened(bill.id))
+        judge_again(draft, [bill.id, *neighbours(draft.books, bill)])
+    return draft.conclude(bill.id)
+
+
+@handles(cmd.MarkPaid)
+def mark_paid(draft: Draft, command: cmd.MarkPaid) -> Decision:
+    """Records a fact, so no finding stands in its way. The bill consumes its obligation all the same."""
+    require_reason(command.reason)
+    bill = standing_bill(draft, command.bill)
+    require(
+        vendor=bill.claim.vendor, total=bill.claim.total, amount=command.amount is None or command.amount > 0
+    )
+    amount = bill.remaining if command.amount is None else command.amount
+    if not 0 < amount <= bill.remaining:
+        raise RefusedError(MORE_THAN_REMAINS(bill.id, amount=max(0, bill.remaining)), subject=bill.id)
+    if bill.booking is None:
+        book(draft, Case(draft.books, bill))
+    draft.emit(ev.BillPaidElsewhere(bill.id, amount))
+    judge_again(draft, [bill.id, *neighbours(draft.books, bill)])
+    return draft.conclude(bill.id)
+
+
+@handles(cmd.UnmarkPaid)
+def unmark_paid(draft: Draft, command: cmd.UnmarkPaid) -> Decision:
+    require_reason(command.reason)
+    bill = standing_bill(draft, command.bill)
+    if bill.paid_elsewhere:
+        draft.emit(ev.BillPaidElsewhere(bill.id, -bill.paid_elsewhere))
+        for approval in bill.approvals:
+            draft.emit(ev.ApprovalVoided(bill.id, approval.by, (MARK_TAKEN_BACK(bill.id),)))
+        judge_again(draft, [bill.id, *neighbours(draft.books, bill)])
+    return draft.conclude(bill.id)
+
+
+def _withdraw(draft: Draft, bill: Bill) -> None:
+    """Takes a bill out of the ledger and gives back what it consumed."""
+    if bill.allocated:
+        raise RefusedError(MONEY_HAS_MOVED(bill.id), subject=bill.id)
+    if bill.booking is None:
+        return
+    draft.emit(ev.BillUnbooked(bill.id))
+    # A bill approved on the strength of this credit consumed less than it would without it.
+    for named in draft.books.bills_named_by(bill.claim):
+        if named.booking is not None and not named.allocated and not named.imported:
+            draft.emit(ev.BillUnbooked(named.id))
+            judge_again(draft, neighbours(draft.books, named))

@@ -1,0 +1,160 @@
+import re
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.company import ROLES, Company, Person, PolicyVersion
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.draft import (
+    MALFORMED,
+    Decision,
+    Draft,
+    RefusedError,
+    found,
+    handles,
+    require,
+    require_reason,
+)
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.findings import Reason
+from remitgate.kernel.judging import judge_again
+from remitgate.kernel.policies import policy_from_text, policy_text
+
+ALREADY_OPEN = Reason(
+    "already_open", "deny", "These books already hold a company.", "Use another home folder."
+)
+LAST_CONTROLLER = Reason(
+    "last_controller",
+    "deny",
+    "The company would be left with no active controller.",
+    "Make someone else a controller first.",
+)
+ESSENTIAL_CONTROL_OFF = Reason(
+    "essential_control_off",
+    "deny",
+    "A live company cannot switch off the controls cited.",
+    "Switch them on in the policy file.",
+)
+
+
+def is_name(text: str) -> bool:
+    """Of a person or an agent."""
+    return re.fullmatch(r"\w(?:[\w .@'-]{0,62}[\w.])?", text) is not None
+
+
+@handles(cmd.OpenCompany)
+def open_company(draft: Draft, command: cmd.OpenCompany) -> Decision:
+    if draft.books.is_open:
+        raise RefusedError(ALREADY_OPEN())
+    company = command.company
+    _check_company(company)
+    require(founder=is_name(company.founder) and command.actor.id == company.founder)
+    draft.emit(ev.KeySet(command.public_key))
+    draft.emit(ev.CompanySet(company))
+    draft.emit(ev.PersonSet(Person(company.founder, ("controller",))))
+    _activate(draft, command.policy)
+    return draft.conclude(company.id)
+
+
+@handles(cmd.ChangeCompany)
+def change_company(draft: Draft, command: cmd.ChangeCompany) -> Decision:
+    old, new = draft.books.company, command.company
+    _check_company(new)
+    require(id=new.id == old.id, currency=new.currency == old.currency, founder=new.founder == old.founder)
+    if new != old:
+        draft.emit(ev.CompanySet(new))
+        judge_again(draft, draft.books.live_bills())
+    return draft.conclude(new.id)
+
+
+@handles(cmd.SetPerson)
+def set_person(draft: Draft, command: cmd.SetPerson) -> Decision:
+    person, people = command.person, draft.books.people
+    namesakes = [other for other in people.values() if other.name.casefold() == person.name.casefold()]
+    require(
+        name=is_name(person.name) and all(other.name == person.name for other in namesakes),
+        roles=person.roles and set(person.roles) <= set(ROLES),
+        limit=(person.limit or 0) >= 0,
+        delegate=person.delegate is None or (person.delegate in people and person.delegate != person.name),
+    )
+    if namesakes != [person]:
+        draft.emit(ev.PersonSet(person))
+        if not any(each.active and "controller" in each.roles for each in draft.books.people.values()):
+            raise RefusedError(LAST_CONTROLLER())
+        if namesakes:
+            judge_again(draft, draft.books.live_bills())
+    return draft.conclude(person.name)
+
+
+@handles(cmd.SetOwners)
+def set_owners(draft: Draft, command: cmd.SetOwners) -> Decision:
+    books = draft.books
+    for rule in command.rules:
+        found(books.people.get(rule.person), "person")
+        if rule.vendor is not None:
+            found(books.vendors.get(rule.vendor), "vendor")
+    if command.rules != books.owner_rules:
+        draft.emit(ev.OwnersSet(command.rules))
+        judge_again(draft, books.live_bills())
+    return draft.conclude()
+
+
+@handles(cmd.ActivatePolicy)
+def activate_policy(draft: Draft, command: cmd.ActivatePolicy) -> Decision:
+    _activate(draft, command.tables)
+    return draft.conclude(str(draft.books.policy.number))
+
+
+@handles(cmd.ConfirmClock)
+def confirm_clock(draft: Draft, command: cmd.ConfirmClock) -> Decision:
+    if draft.books.paused_at is not None:
+        draft.emit(ev.ClockConfirmed())
+    return draft.conclude()
+
+
+@handles(cmd.PassTime)
+def pass_time(draft: Draft, command: cmd.PassTime) -> Decision:
+    """`decide` has already moved the clock and woken the bills that waited for it."""
+    return draft.conclude()
+
+
+@handles(cmd.RotateKey)
+def rotate_key(draft: Draft, command: cmd.RotateKey) -> Decision:
+    draft.emit(ev.KeySet(command.public_key))
+    return draft.conclude()
+
+
+@handles(cmd.ReportGap)
+def report_gap(draft: Draft, command: cmd.ReportGap) -> Decision:
+    draft.emit(ev.GapSet(open=True))
+    return draft.conclude()
+
+
+@handles(cmd.ReconcileGap)
+def reconcile_gap(draft: Draft, command: cmd.ReconcileGap) -> Decision:
+    require_reason(command.reason)
+    if draft.books.gap:
+        draft.emit(ev.GapSet(open=False))
+    return draft.conclude()
+
+
+def _check_company(company: Company) -> None:
+    require(
+        id=company.id,
+        name=0 < len(company.name.strip()) <= 140,
+        accounts=company.accounts and all(is_account(paying.account) for paying in company.accounts),
+    )
+
+
+def _activate(draft: Draft, tables: str) -> None:
+    try:
+        policy = policy_from_text(tables)
+    except InputError as error:
+        raise RefusedError(MALFORMED("policy")) from error
+    if off := [name for name, kind in LIBRARY.items() if kind.essential and name not in policy.controls]:
+        raise RefusedError(ESSENTIAL_CONTROL_OFF(*off))
+    current, text = draft.books.policy, policy_text(policy)
+    if text != current.tables:
+        draft.emit(ev.PolicyActivated(PolicyVersion(current.number + 1, text)))
+        draft.policy = policy
+        judge_again(draft, draft.books.live_bills())

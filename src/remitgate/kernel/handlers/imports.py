@@ -1,0 +1,100 @@
+"""Bills from the accounting system. They are facts, so they consume their orders whatever the findings."""
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.bills import Bill, Booking, Charge
+from remitgate.kernel.books import Books, number_key
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.draft import Decision, Draft, handles, joined, require
+from remitgate.kernel.findings import Reason
+from remitgate.kernel.handlers.bills import check_claim
+from remitgate.kernel.judging import judge_again, neighbours
+from remitgate.kernel.keys import derive_id, order_key, reference_key
+from remitgate.kernel.table import listed
+
+IMPORT_DIFFERS = Reason(
+    "import_differs",
+    "note",
+    "The row differs from the bill on file, which was kept: it is rejected, or more has been paid on it.",
+)
+
+
+@handles(cmd.ImportBill)
+def import_bill(draft: Draft, command: cmd.ImportBill) -> Decision:
+    claim = replace(command.claim, amount_due=None)
+    check_claim(draft, claim)
+    require(
+        vendor=claim.vendor,
+        number=claim.number,
+        total=claim.total is not None,
+        paid=0 <= command.paid <= claim.payable,
+        charges=all(amount >= 0 for _, amount in command.charges),
+    )
+    if len(command.charges) > 1:
+        claim = replace(claim, order=None)
+    id = derive_id(
+        "B", str(claim.vendor), claim.kind, reference_key(claim.number or ""), str(claim.issue_date)
+    )
+    old, mark = draft.books.bills.get(id), len(draft.events)
+    if old is None and (own := _own_bill(draft.books, claim)):
+        id = own.id
+    elif old is None:
+        by = command.actor.id
+        draft.emit(ev.BillEntered(Bill(id, claim, (by,), draft.books.clock, imported=True, attested_by=by)))
+        draft.emit(ev.BillBooked(id, _booking(draft.books, claim, command, None)))
+    elif old.claim != claim or old.booking is None:
+        paid_here = old.allocated > old.paid_elsewhere
+        contradicts = old.allocated > claim.payable or (
+            old.allocated and old.claim.currency != claim.currency
+        )
+        if old.rejected or paid_here or contradicts:
+            return draft.conclude(id, (IMPORT_DIFFERS(id),))
+        _revise(draft, old, claim, command)
+    bill = draft.books.bills[id]
+    # What these books have sent is in the row's figure too, once the ledger has been told of it.
+    if (unrecorded := min(command.paid, bill.claim.payable) - bill.allocated) > 0:
+        draft.emit(ev.BillPaidElsewhere(id, unrecorded))
+    if len(draft.events) > mark:
+        charges = bill.booking.charges if bill.booking else ()
+        on_orders = [other for charge in charges for other in listed(draft.books.live_by_order, charge.order)]
+        judge_again(draft, dict.fromkeys([id, *neighbours(draft.books, bill), *on_orders]))
+    return draft.conclude(id)
+
+
+def _own_bill(books: Books, claim: Claim) -> Bill | None:
+    """A bill that was approved here comes back in the ledger's next export, and must not count twice."""
+    for bill in books.bills_under(number_key(claim.vendor, claim.kind, claim.number or "")):
+        ours = bill.claim
+        if (
+            bill.booking is not None
+            and reference_key(ours.number or "") == reference_key(claim.number or "")
+            and (ours.issue_date, ours.currency) == (claim.issue_date, claim.currency)
+            and claim.total in (ours.total, ours.payable)
+        ):
+            return bill
+    return None
+
+
+def _revise(draft: Draft, old: Bill, claim: Claim, command: cmd.ImportBill) -> None:
+    if old.booking is not None:
+        draft.emit(ev.BillUnbooked(old.id))
+    draft.emit(ev.BillRevised(old.id, claim, joined(old.entered_by, command.actor.id), old.department))
+    draft.emit(ev.BillAttested(old.id, command.actor.id))
+    draft.emit(ev.BillBooked(old.id, _booking(draft.books, claim, command, old.booking)))
+
+
+def _booking(books: Books, claim: Claim, command: cmd.ImportBill, before: Booking | None) -> Booking:
+    if claim.kind == "credit_note":
+        return Booking(books.day)
+    stated = command.charges or (((claim.order, claim.payable),) if claim.order else ())
+    amounts: dict[str, int] = {}
+    for number, amount in stated:
+        amounts[order_key(number)] = amounts.get(order_key(number), 0) + amount
+    # A revision never hands consumption back: an export without the order column must not free the order.
+    for charge in before.charges if before else ():
+        amounts[charge.order] = max(charge.amount, amounts.get(charge.order, 0))
+    first = order_key(claim.order or "")
+    ordered = sorted(amounts.items(), key=lambda item: (item[0] != first, item[0]))
+    return Booking(books.day, tuple([Charge(key, amount) for key, amount in ordered]))

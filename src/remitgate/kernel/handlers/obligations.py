@@ -1,0 +1,129 @@
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, joined, require
+from remitgate.kernel.findings import Reason
+from remitgate.kernel.judging import judge_again
+from remitgate.kernel.keys import order_key
+from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.obligations import Order
+from remitgate.kernel.table import listed
+
+PARTIES_FIXED = Reason(
+    "parties_fixed",
+    "deny",
+    "Vendor and currency cannot change once an order is billed, nor can they or the periods of a contract.",
+    "Close this one, and enter a new one under another number.",
+)
+
+MAX_ORDER_LINES = 5000
+_MAX_NUMBER = Decimal(10**12)
+
+
+def _sound(*numbers: Decimal) -> bool:
+    return all(number.is_finite() and number.copy_abs() <= _MAX_NUMBER for number in numbers)
+
+
+@handles(cmd.PutOrder)
+def put_order(draft: Draft, command: cmd.PutOrder) -> Decision:
+    books, given = draft.books, command.order
+    found(books.vendors.get(given.vendor), "vendor")
+    key, old = order_key(given.number), books.order(given.number)
+    lines = {line.id: line for line in (*(old.lines if old else ()), *given.lines)}
+    require(
+        number=key and len(given.number) <= 64,
+        lines=0 < len(lines) <= MAX_ORDER_LINES
+        and len({line.id for line in given.lines}) == len(given.lines)
+        and all(_sound(line.quantity, line.unit_price, line.tax_rate) for line in given.lines),
+    )
+    require(
+        quantity=all(line.quantity >= 0 for line in given.lines),
+        tax_rate=all(0 <= line.tax_rate <= 100 for line in given.lines),
+        total=sum([abs(line.quantity * line.unit_price) for line in lines.values()]) <= _MAX_NUMBER,
+    )
+    order = replace(given, lines=tuple(lines.values()), entered_by=())
+    if old is not None:
+        if (old.vendor, old.currency) != (order.vendor, order.currency) and books.fulfilments[key].billed:
+            raise RefusedError(PARTIES_FIXED(old.number))
+        # A stale export must not reopen what a person closed.
+        order = replace(
+            order, number=old.number, entered_by=old.entered_by, closed=old.closed or order.closed
+        )
+    if order != old:
+        _set_order(draft, replace(order, entered_by=joined(order.entered_by, command.actor.id)))
+    return draft.conclude(order.number)
+
+
+@handles(cmd.CloseOrder)
+def close_order(draft: Draft, command: cmd.CloseOrder) -> Decision:
+    order = found(draft.books.order(command.order), "order")
+    if order.closed != command.closed:
+        # Closing frees nothing; reopening is as good as entering the order.
+        entered_by = order.entered_by if command.closed else joined(order.entered_by, command.actor.id)
+        _set_order(draft, replace(order, closed=command.closed, entered_by=entered_by))
+    return draft.conclude(order.number)
+
+
+@handles(cmd.PutReceipt)
+def put_receipt(draft: Draft, command: cmd.PutReceipt) -> Decision:
+    order = found(draft.books.order(command.receipt.order), "order")
+    receipt = replace(command.receipt, order=order.number)
+    found(next((line for line in order.lines if line.id == receipt.line), None), "order line")
+    require(id=receipt.id, quantity=_sound(receipt.accepted, receipt.rejected) and receipt.rejected >= 0)
+    old = draft.books.receipts.get(receipt.id)
+    if receipt != old:
+        draft.emit(ev.ReceiptSet(receipt))
+        for number in sorted({order.number, old.order if old else order.number}):
+            _judge_bills_on(draft, number)
+    return draft.conclude(receipt.id)
+
+
+@handles(cmd.ConfirmReceipt)
+def confirm_receipt(draft: Draft, command: cmd.ConfirmReceipt) -> Decision:
+    order = found(draft.books.order(command.order), "order")
+    ordered = {line.id: line.quantity for line in order.lines}
+    quantities = command.quantities or tuple(ordered.items())
+    for line, quantity in quantities:
+        most = found(ordered.get(line), "order line")
+        require(quantity=quantity.is_finite() and 0 <= quantity <= most)
+    fulfilment = draft.books.fulfilments[order_key(order.number)]
+    if any(fulfilment.tally(line).confirmed != quantity for line, quantity in quantities):
+        draft.emit(ev.ReceiptConfirmed(order.number, quantities))
+        _judge_bills_on(draft, order.number)
+    return draft.conclude(order.number)
+
+
+@handles(cmd.PutContract)
+def put_contract(draft: Draft, command: cmd.PutContract) -> Decision:
+    books, contract = draft.books, command.contract
+    found(books.vendors.get(contract.vendor), "vendor")
+    require(
+        number=order_key(contract.number) and len(contract.number) <= 64,
+        amount=0 < contract.amount <= MAX_MINOR,
+        months=1 <= contract.months <= 120,
+        end=contract.end is None or contract.end >= contract.start,
+        unit_rate=contract.unit_rate is None or (_sound(contract.unit_rate) and contract.unit_rate > 0),
+    )
+    old = books.contracts.get(order_key(contract.number))
+    if old is not None:
+        # Periods cut differently would be new periods, and could all be billed again.
+        if any(getattr(old, f) != getattr(contract, f) for f in ("vendor", "currency", "start", "months")):
+            raise RefusedError(PARTIES_FIXED(old.number))
+        contract = replace(contract, number=old.number)
+    entered_by = old.entered_by if old else ()
+    if replace(contract, entered_by=entered_by) != old:
+        draft.emit(ev.ContractSet(replace(contract, entered_by=joined(entered_by, command.actor.id))))
+        judge_again(draft, books.live_bills_of(contract.vendor))
+    return draft.conclude(contract.number)
+
+
+def _set_order(draft: Draft, order: Order) -> None:
+    draft.emit(ev.OrderSet(order))
+    _judge_bills_on(draft, order.number)
+
+
+def _judge_bills_on(draft: Draft, number: str) -> None:
+    judge_again(draft, listed(draft.books.live_by_order, order_key(number)))

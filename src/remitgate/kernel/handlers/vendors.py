@@ -1,0 +1,193 @@
+import re
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.controls.callback import Callback
+from remitgate.kernel.draft import (
+    Decision,
+    Draft,
+    RefusedError,
+    found,
+    handles,
+    joined,
+    require,
+    require_reason,
+)
+from remitgate.kernel.findings import Finding, Reason, outcome_of
+from remitgate.kernel.judging import judge, judge_again
+from remitgate.kernel.keys import derive_id, name_key, phone_key
+from remitgate.kernel.vendors import Call, Change, Contacts, Vendor, VendorAccount, VendorDetails
+
+CHANGE_PENDING = Reason(
+    "change_pending",
+    "hold",
+    "A new vendor, account or contact waits until it is verified.",
+    "Call the vendor on a number known before this request, and record the call.",
+)
+
+_VENDOR_ID = re.compile(r"\w[\w .&/-]{0,63}")
+_MAX_CONTACTS = 20
+
+
+@handles(cmd.PutVendor)
+def put_vendor(draft: Draft, command: cmd.PutVendor) -> Decision:
+    _check(command.vendor, command.details.name, command.accounts, command.contacts)
+    old = draft.books.vendors.get(command.vendor)
+    vendor = replace(old, details=command.details) if old else Vendor(command.vendor, command.details, ())
+    contacts = _new_contacts(vendor, command.contacts)
+    if not draft.books.trading and (old is None or old.verified):
+        # The opening import attests what it lists.
+        accounts = command.accounts or vendor.accounts
+        vendor = replace(vendor, verified=True, accounts=accounts, contacts=contacts or vendor.contacts)
+        _save(draft, old, vendor, command)
+        return draft.conclude(vendor.id)
+    _save(draft, old, vendor, command)
+    accounts = tuple([each for each in command.accounts if vendor.account(each.account) is None])
+    if not accounts and contacts is None and vendor.verified:
+        return draft.conclude(vendor.id)
+    keeps_accounts = len(accounts) < len(command.accounts)
+    return _request(draft, command, vendor.id, accounts, keeps_accounts, contacts)
+
+
+@handles(cmd.RequestChange)
+def request_change(draft: Draft, command: cmd.RequestChange) -> Decision:
+    old = draft.books.vendors.get(command.vendor)
+    name = old.details.name if old else found(command.name, "vendor")
+    # The holder's name goes into bank files, so only the person who verifies may supply it.
+    accounts: tuple[VendorAccount, ...] = (replace(command.account, holder=None),) if command.account else ()
+    _check(command.vendor, name, accounts, command.contacts or Contacts())
+    vendor = old or Vendor(command.vendor, VendorDetails(name), ())
+    _save(draft, old, vendor, command)
+    accounts = tuple([each for each in accounts if vendor.account(each.account) is None])
+    contacts = _new_contacts(vendor, command.contacts or Contacts())
+    if not accounts and contacts is None and vendor.verified:
+        return draft.conclude(vendor.id)
+    return _request(draft, command, vendor.id, accounts, command.keeps_accounts, contacts)
+
+
+@handles(cmd.VerifyChange)
+def verify_change(draft: Draft, command: cmd.VerifyChange) -> Decision:
+    change = found(draft.books.changes.get(command.change), "pending change")
+    require(
+        number=len(command.number) <= 40,
+        independent_source=len(command.independent_source or "") <= 200,
+        holder=command.holder is None or 0 < len(command.holder.strip()) <= 140,
+    )
+    call = Call(
+        command.actor.id, draft.books.clock, command.channel, command.number, command.independent_source
+    )
+    findings = draft.policy.on_call.ask(draft.books, change, call)
+    if outcome_of(findings) == "deny" or any(finding.code == "control_failed" for finding in findings):
+        raise RefusedError(*findings, subject=change.id)
+    draft.emit(ev.CallRecorded(change.id, call))
+    if outcome_of(findings) == "allow":
+        accounts = tuple([replace(each, holder=command.holder or each.holder) for each in change.accounts])
+        keeps_accounts = change.keeps_accounts or command.keeps_accounts
+        _enact(draft, replace(change, accounts=accounts, keeps_accounts=keeps_accounts))
+    return draft.conclude(change.id, findings)
+
+
+@handles(cmd.RejectChange)
+def reject_change(draft: Draft, command: cmd.RejectChange) -> Decision:
+    require_reason(command.reason)
+    change = found(draft.books.changes.get(command.change), "pending change")
+    draft.emit(ev.ChangeClosed(change.id, verified=False))
+    return draft.conclude(change.id)
+
+
+def _check(id: str, name: str, accounts: tuple[VendorAccount, ...], contacts: Contacts) -> None:
+    places = (*contacts.phones, *contacts.emails, *contacts.domains)
+    require(
+        vendor=_VENDOR_ID.fullmatch(id),
+        name=0 < len(name.strip()) <= 140,
+        accounts=len(accounts) <= _MAX_CONTACTS and all(is_account(each.account) for each in accounts),
+        bic=all(each.bic is None or re.fullmatch(r"[A-Z0-9]{8,11}", each.bic) for each in accounts),
+        contacts=len(places) <= 3 * _MAX_CONTACTS and all(0 < len(place) <= 254 for place in places),
+    )
+
+
+def _new_contacts(vendor: Vendor, given: Contacts) -> Contacts | None:
+    """The contacts as they would stand, or None if `given` adds nothing to those on file."""
+    old = vendor.contacts
+    phones = given.phones if {*map(phone_key, given.phones)} - {*map(phone_key, old.phones)} else old.phones
+    emails = given.emails if {*given.emails} - {*old.emails} else old.emails
+    domains = given.domains if {*given.domains} - {*old.domains} else old.domains
+    new = Contacts(phones, emails, domains)
+    return None if new == old else new
+
+
+def _save(draft: Draft, old: Vendor | None, vendor: Vendor, command: cmd.Command) -> None:
+    if vendor != old:
+        _set(draft, replace(vendor, entered_by=joined(vendor.entered_by, command.actor.id)))
+
+
+def _set(draft: Draft, vendor: Vendor) -> None:
+    draft.emit(ev.VendorSet(vendor))
+    judge_again(draft, draft.books.live_bills_of(vendor.id))
+    if vendor.verified:
+        _adopt_strays(draft, vendor)
+
+
+def _adopt_strays(draft: Draft, vendor: Vendor) -> None:
+    """Bills that came before their vendor find it by name or verified account."""
+    for id in draft.books.live_bills_of(None):
+        bill = draft.books.bills[id]
+        claim = bill.claim
+        if claim.seller_key == name_key(vendor.details.name) or any(map(vendor.account, claim.accounts)):
+            draft.emit(ev.BillRevised(id, replace(claim, vendor=vendor.id), bill.entered_by, bill.department))
+            judge(draft, id)
+
+
+def _request(
+    draft: Draft,
+    command: cmd.Command,
+    vendor_id: str,
+    accounts: tuple[VendorAccount, ...],
+    keeps_accounts: bool,
+    contacts: Contacts | None,
+) -> Decision:
+    vendor = draft.books.vendors[vendor_id]
+    places = (*contacts.phones, *contacts.emails, *contacts.domains) if contacts else ()
+    id = derive_id("C", vendor.id, *[each.account for each in accounts], "", *places)
+    pending: tuple[Finding, ...] = (CHANGE_PENDING(id),)
+    if id in draft.books.changes:
+        return draft.conclude(id, pending)
+    change = Change(
+        id,
+        vendor.id,
+        command.actor.id,
+        draft.books.clock,
+        vendor.contacts.phones,
+        accounts,
+        keeps_accounts,
+        contacts,
+    )
+    draft.emit(ev.ChangeRequested(change))
+    callback = draft.policy.find(Callback)
+    if callback is not None and (accounts or callback.covers_contacts or not vendor.verified):
+        return draft.conclude(id, pending)
+    _enact(draft, change)
+    return draft.conclude(id)
+
+
+def _enact(draft: Draft, change: Change) -> None:
+    vendor = draft.books.vendors[change.vendor]
+    accounts, retired = vendor.accounts, set(vendor.retired_accounts)
+    if change.accounts:
+        added = {each.account for each in change.accounts}
+        others = tuple([each for each in vendor.accounts if each.account not in added])
+        accounts = (*others, *change.accounts) if change.keeps_accounts else change.accounts
+        retired = (retired | {each.account for each in others if not change.keeps_accounts}) - added
+    changed = replace(
+        vendor,
+        verified=True,
+        accounts=accounts,
+        retired_accounts=tuple(sorted(retired)),
+        contacts=change.contacts or vendor.contacts,
+        entered_by=joined(vendor.entered_by, change.requested_by),
+    )
+    draft.emit(ev.ChangeClosed(change.id, verified=True))
+    _set(draft, changed)

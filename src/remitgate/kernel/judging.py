@@ -1,0 +1,100 @@
+"""Judges a bill against the controls, and judges it again when the facts under it change."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books, day_key, number_key
+from remitgate.kernel.case import Case
+from remitgate.kernel.draft import Draft
+from remitgate.kernel.findings import Finding, Reason, blocking
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.keys import order_key
+from remitgate.kernel.matching import booking_for
+from remitgate.kernel.table import listed
+
+VENDOR_UNKNOWN = Reason(
+    "vendor_unknown",
+    "hold",
+    "The bill is from no vendor on file.",
+    "Add the vendor and verify it, or correct the bill's vendor.",
+)
+FIELD_MISSING = Reason(
+    "field_missing", "escalate", "The fields cited could not be read.", "Enter them from the document."
+)
+
+
+def findings_on(case: Case, policy: Policy) -> tuple[Finding, ...]:
+    """Whether the bill is owed, leaving its approvals aside."""
+    findings, claim = policy.on_bill.ask(case), case.claim
+    # No policy can make these payable, so they are not controls.
+    if claim.number is None or claim.total is None:
+        findings = (FIELD_MISSING(*[f for f in ("number", "total") if getattr(claim, f) is None]), *findings)
+    if case.vendor is None:
+        findings = (VENDOR_UNKNOWN(), *findings)
+    if waivers := case.bill.waivers:
+        return tuple(
+            replace(finding, effect="note", until=None)
+            if finding.waivable and any(waiver.covers(finding) for waiver in waivers)
+            else finding
+            for finding in findings
+        )
+    return findings
+
+
+def judge(draft: Draft, id: str) -> Case:
+    """Brings a bill up to date: its approvals, its findings, and its booking once nothing is lacking."""
+    policy = draft.policy
+    case = Case(draft.books, draft.books.bills[id])
+    for approval in case.bill.approvals:
+        if because := blocking(policy.on_approval.ask(case, approval)):
+            draft.emit(ev.ApprovalVoided(id, approval.by, because))
+            case = Case(draft.books, draft.books.bills[id])
+    return conclude_on(draft, case, findings_on(case, policy))
+
+
+def conclude_on(draft: Draft, case: Case, findings: tuple[Finding, ...]) -> Case:
+    bill, mark = case.bill, len(draft.events)
+    if bill.approvals:
+        findings += draft.policy.on_quorum.ask(case, draft.policy)
+    if findings != bill.findings:
+        draft.emit(ev.BillJudged(bill.id, findings))
+    if bill.booking is None:
+        if bill.approvals and not blocking(findings):
+            book(draft, case)
+        # Only a new denial rejects: a person who reopens a bill needs the time to correct it.
+        elif any(finding.effect == "deny" and finding not in bill.findings for finding in findings):
+            draft.emit(ev.BillRejected(bill.id))
+            judge_again(draft, [named.id for named in draft.books.bills_named_by(bill.claim)])
+    return case if len(draft.events) == mark else Case(draft.books, draft.books.bills[bill.id])
+
+
+def book(draft: Draft, case: Case) -> None:
+    draft.emit(ev.BillBooked(case.bill.id, booking_for(case)))
+    judge_again(draft, neighbours(draft.books, case.bill))
+
+
+def judge_again(draft: Draft, ids: Iterable[str]) -> None:
+    for id in ids:
+        if draft.books.bills[id].is_live:
+            judge(draft, id)
+
+
+def neighbours(books: Books, bill: Bill) -> list[str]:
+    """The bills whose findings can depend on this one."""
+    claim = bill.claim
+    if claim.vendor is None:
+        return []
+    ids = set(listed(books.bill_index, day_key(claim)))
+    if claim.number is not None:
+        ids.update(listed(books.bill_index, number_key(claim.vendor, claim.kind, claim.number)))
+    if bill.is_credit:
+        ids.update([named.id for named in books.bills_named_by(claim)])
+    elif claim.order is not None:
+        ids.update(listed(books.live_by_order, order_key(claim.order)))
+    elif claim.vendor in books.contracts_by_vendor:
+        ids.update(books.live_bills_of(claim.vendor))
+    ids.discard(bill.id)
+    return sorted(ids)

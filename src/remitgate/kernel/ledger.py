@@ -1,0 +1,61 @@
+"""The double-entry ledger, derived from events. A correction is a new entry, never an edit."""
+
+from typing import NamedTuple
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.payments import PaymentState
+
+# Where a payment's money stands in each state. Before dispatch, and after a return, it is still owed.
+_PLACES: dict[PaymentState, str] = {
+    "reserved": "payables",
+    "dispatched": "in_transit",
+    "unknown": "in_transit",
+    "settled": "bank",
+    "returned": "payables",
+    "cancelled": "payables",
+}
+
+
+class Posting(NamedTuple):
+    account: str
+    amount: int  # a debit is positive
+    currency: str
+    record: str
+
+
+def postings(books: Books, event: ev.Event) -> list[Posting]:
+    """For an event about to be applied to `books`. They sum to zero."""
+    match event:
+        case ev.BillBooked(bill=id):
+            lines = _booking(books.bills[id], +1)
+        case ev.BillUnbooked(bill=id):
+            lines = _booking(books.bills[id], -1)
+        case ev.BillPaidElsewhere(bill=id, amount=amount):
+            bill = books.bills[id]
+            paid = -amount if bill.is_credit else amount
+            lines = _transfer("payables", "paid_elsewhere", paid, bill.claim.currency, id)
+        case ev.PaymentMoved(payment=id, state=state):
+            payment = books.payments[id]
+            lines = _transfer(_PLACES[payment.state], _PLACES[state], payment.amount, payment.currency, id)
+        case _:
+            lines = []
+    return [line for line in lines if line.amount]
+
+
+def _transfer(debit: str, credit: str, amount: int, currency: str, record: str) -> list[Posting]:
+    if debit == credit:
+        return []
+    return [Posting(debit, amount, currency, record), Posting(credit, -amount, currency, record)]
+
+
+def _booking(bill: Bill, sign: int) -> list[Posting]:
+    claim = bill.claim
+    sign *= -1 if bill.is_credit else 1
+    if bill.imported:
+        return _transfer("opening_balance", "payables", sign * claim.payable, claim.currency, bill.id)
+    # A deposit's share of the tax was booked with the deposit.
+    tax = min(max(claim.tax or 0, 0), claim.total or 0) * claim.payable // (claim.total or 1)
+    amounts = {"expenses": claim.payable - tax, "input_tax": tax, "payables": -claim.payable}
+    return [Posting(account, sign * amount, claim.currency, bill.id) for account, amount in amounts.items()]

@@ -1,0 +1,92 @@
+"""Pairs a bill's lines with its order's, and works out what the bill consumes."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from remitgate.kernel.bills import Booking, Charge
+from remitgate.kernel.case import Case
+from remitgate.kernel.claim import Claim, ClaimLine
+from remitgate.kernel.keys import item_key, order_key
+from remitgate.kernel.obligations import ZERO, Order, OrderLine
+
+# The findings whose waiver lets a bill exceed what was received.
+EXCESS_CODES = frozenset({"awaiting_receipt", "over_order", "order_consumed"})
+
+_LEAST_SHARE_OF_WORDS = 0.6
+
+
+class Pair(NamedTuple):
+    billed: ClaimLine
+    ordered: OrderLine | None
+
+
+def pair_lines(claim: Claim, order: Order) -> list[Pair]:
+    """By shared words, then by equal price. Discounts and free lines need no partner."""
+    by_word: dict[int, list[int]] = {}
+    by_price: dict[Decimal, OrderLine] = {}
+    sizes = []
+    for place, line in enumerate(order.lines):
+        words = item_key(line.description)
+        sizes.append(len(words))
+        by_price.setdefault(line.unit_price, line)
+        for word in words:
+            by_word.setdefault(word, []).append(place)
+
+    pairs = []
+    for billed in claim.lines:
+        if billed.quantity * billed.unit_price <= 0:
+            continue
+        shared: dict[int, int] = {}
+        for word in billed.item:
+            for place in by_word.get(word, ()):
+                shared[place] = shared.get(place, 0) + 1
+        ranked = [
+            (order.lines[place].unit_price == billed.unit_price, count / sizes[place], count, -place)
+            for place, count in shared.items()
+            if count >= _LEAST_SHARE_OF_WORDS * sizes[place]
+        ]
+        ordered = order.lines[-max(ranked)[-1]] if ranked else by_price.get(billed.unit_price)
+        pairs.append(Pair(_in_order_units(billed, ordered), ordered))
+    return pairs
+
+
+def _in_order_units(billed: ClaimLine, ordered: OrderLine | None) -> ClaimLine:
+    """A line with no quantity column reads as one unit at the price of all."""
+    if ordered is None or billed.quantity != 1 or not 0 < ordered.unit_price < billed.unit_price:
+        return billed
+    units = billed.unit_price / ordered.unit_price
+    if units != units.to_integral_value() or units > ordered.quantity:
+        return billed
+    return ClaimLine(units, ordered.unit_price, billed.tax_rate, billed.item)
+
+
+def quantities_of(pairs: list[Pair]) -> dict[str, Decimal]:
+    quantities: dict[str, Decimal] = {}
+    for billed, ordered in pairs:
+        if ordered is not None:
+            quantities[ordered.id] = quantities.get(ordered.id, ZERO) + billed.quantity
+    return quantities
+
+
+def booking_for(case: Case) -> Booking:
+    """What the bill consumes. That is so whatever the policy: controls only read it."""
+    order, day = case.order, case.books.day
+    needed = case.payable - case.credited
+    if order is None:
+        # A bill credited in full is cancelled, and leaves its obligation to the one that replaces it.
+        return Booking(day, period=case.period_key if needed > 0 or not case.credits else None)
+    if (needed <= 0 and case.credits) or (order.vendor, order.currency) != (
+        case.claim.vendor,
+        case.claim.currency,
+    ):
+        return Booking(day)
+    key = order_key(order.number)
+    fulfilment = case.books.fulfilments[key]
+    available = max(0, fulfilment.worth.received - fulfilment.billed)
+    # A credit may excuse an overcharge, but it frees no room on the order for another bill.
+    amount = max(needed, min(case.payable, available))
+    excess = max(0, amount - available)
+    waived = excess > 0 and any(waiver.code in EXCESS_CODES for waiver in case.bill.waivers)
+    quantities = quantities_of(pair_lines(case.claim, order)) if case.claim.lines else {}
+    charge = Charge(key, amount, tuple(sorted(quantities.items())), 0 if waived else excess, excess * waived)
+    return Booking(day, (charge,))

@@ -1,0 +1,37 @@
+"""Who owns the spending on a bill that has no order."""
+
+from remitgate.kernel.case import Case
+from remitgate.kernel.company import OwnerRule, Person
+
+
+def owner_of(case: Case) -> Person | None:
+    """The highest amount band wins, so a large bill goes up whoever the vendor is; then the vendor."""
+    people = case.books.people
+    fitting = [rule for rule in case.books.owner_rules if _fits(rule, case)]
+    fitting.sort(key=lambda rule: (rule.above or 0, rule.vendor is not None, rule.department is not None))
+    for rule in reversed(fitting):
+        owner = people[rule.person]
+        delegate = people.get(owner.delegate or "")
+        if owner.active:
+            return owner
+        if delegate is not None and delegate.active:
+            return delegate
+    return None
+
+
+def may_attest(case: Case, name: str) -> bool:
+    if owner := owner_of(case):
+        return name in (owner.name, owner.delegate)
+    person = case.books.people.get(name)
+    return person is not None and "controller" in person.roles
+
+
+def _fits(rule: OwnerRule, case: Case) -> bool:
+    department = case.bill.department or (case.vendor.details.department if case.vendor else None)
+    # An amount in another currency cannot be compared, so it counts as large.
+    foreign = case.claim.currency != case.books.company.currency
+    return (
+        rule.vendor in (None, case.claim.vendor)
+        and (rule.department is None or rule.department.casefold() == (department or "").casefold())
+        and (rule.above is None or foreign or case.payable > rule.above)
+    )
