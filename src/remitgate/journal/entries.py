@@ -1,0 +1,60 @@
+"""The stored form of a decision. Format 1: JSON, with commands and events under their class names."""
+
+import operator
+from functools import reduce
+from typing import Any
+
+import msgspec
+
+from remitgate.journal.errors import DamageError, JournalError
+from remitgate.kernel.commands import Command
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.events import Event
+from remitgate.kernel.findings import Finding, Outcome
+
+FORMAT = 1
+
+_AnyEvent: Any = reduce(operator.or_, Event.__subclasses__())
+
+
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    v: int
+    seq: int
+    at: int
+    command: msgspec.Raw  # for people to read. Replay never does, so commands are free to change
+    outcome: Outcome
+    subject: str | None = None
+    findings: tuple[Finding, ...] = ()
+    events: tuple[_AnyEvent, ...] = ()
+
+
+class _Version(msgspec.Struct):
+    v: int
+
+
+_encoder = msgspec.json.Encoder()
+_decoder = msgspec.json.Decoder(Entry)
+_version_decoder = msgspec.json.Decoder(_Version)
+
+
+def encode_entry(seq: int, command: Command, decision: Decision) -> bytes:
+    asked = msgspec.Raw(_encoder.encode(command))
+    at = decision.books.clock
+    return _encoder.encode(
+        Entry(FORMAT, seq, at, asked, decision.outcome, decision.subject, decision.findings, decision.events)
+    )
+
+
+def decode_entry(seq: int, body: bytes) -> Entry:
+    try:
+        if (version := _version_decoder.decode(body).v) > FORMAT:
+            raise JournalError(
+                f"Journal entry {seq} has format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade Remitgate."
+            )
+        entry = _decoder.decode(body)
+    except msgspec.DecodeError as error:
+        raise DamageError(seq, f"cannot be read ({error})") from error
+    if entry.seq != seq:
+        raise DamageError(seq, f"was written as entry {entry.seq}")
+    return entry

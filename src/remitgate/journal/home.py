@@ -1,0 +1,44 @@
+"""Where one company's state lives."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_data_path, user_state_path
+
+from remitgate.journal.checkpoints import Checkpoints
+from remitgate.journal.documents import Documents
+from remitgate.journal.keys import Keyring
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+    state_folder: Path  # outside the home, and never restored along with it
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        folder = os.environ.get("REMITGATE_HOME") or user_data_path("remitgate") / "company"
+        state_folder = os.environ.get("REMITGATE_STATE") or user_state_path("remitgate")
+        return cls(Path(folder).expanduser().resolve(), Path(state_folder).expanduser().resolve())
+
+    @property
+    def database(self) -> Path:
+        return self.folder / "journal.db"
+
+    @property
+    def snapshot(self) -> Path:
+        return self.folder / "snapshot.bin"
+
+    @cached_property
+    def keyring(self) -> Keyring:
+        return Keyring(self.folder / "keys")
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self.folder / "documents")
+
+    @cached_property
+    def checkpoints(self) -> Checkpoints:
+        return Checkpoints(self.state_folder / "checkpoints")

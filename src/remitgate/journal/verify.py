@@ -1,0 +1,60 @@
+"""The auditor's check of a whole journal. It uses no snapshot and no secret."""
+
+from typing import NamedTuple
+
+from remitgate.journal.chain import Head, follow
+from remitgate.journal.checkpoints import Checkpoint
+from remitgate.journal.errors import DamageError, JournalError
+from remitgate.journal.home import Home
+from remitgate.journal.journal import gap_between, missing_journal, replay
+from remitgate.journal.store import Store
+from remitgate.kernel.books import Books
+
+_CLOSE_THE_GAP = (
+    "Nothing is released until a controller has checked the bank's statements for payments that these "
+    "books do not show, marked them as paid, and run `remitgate audit close-gap`."
+)
+
+
+class Verified(NamedTuple):
+    head: Head
+    company: str
+
+
+def verify(home: Home, public_key: str | None = None, checkpoint: Checkpoint | None = None) -> Verified:
+    """Raises at the first bad entry. An auditor passes the key and checkpoint that they hold."""
+    if not home.database.exists():
+        raise _deleted(home)
+    store = Store(home.database)
+    try:
+        with store.transaction(write=False) as log:
+            head, books, signers = Head(), Books(), set()
+            for link in follow(head, log.rows_after(0)):
+                head, books = link.head, replay(books, link.entry)
+                signers.add(link.signed_by)
+            if not head.seq:
+                raise _deleted(home)
+        # The checkpoint is read before the log is read again, so a writer at work is not taken for a loss.
+        checkpoint = checkpoint or home.checkpoints.read(books.company.id)
+        with store.transaction(write=False) as log:
+            for link in follow(head, log.rows_after(head.seq)):
+                head, books = link.head, replay(books, link.entry)
+            gap = gap_between(log, head, checkpoint)
+    finally:
+        store.close()
+    if public_key is not None and public_key.strip().lower() not in signers:
+        raise DamageError(1, "does not lead to any signature by the key that you gave")
+    if gap is not None:
+        raise JournalError(f"The journal is not level with its checkpoint: {gap}. {_CLOSE_THE_GAP}")
+    if books.gap:
+        raise JournalError(f"The journal records that it lost entries. {_CLOSE_THE_GAP}")
+    if altered := home.documents.altered():
+        raise JournalError(f"The stored document {altered[0]} has been altered. Restore it from a backup.")
+    return Verified(head, books.company.id)
+
+
+def _deleted(home: Home) -> Exception:
+    if known := home.checkpoints.of_home(home.folder):
+        reached = max(checkpoint.seq for checkpoint in known)
+        return DamageError(1, f"is missing: the journal had reached entry {reached}, and has been deleted")
+    return missing_journal(home)
