@@ -1,0 +1,219 @@
+"""Bills and credit notes that an accounting system already holds, paid or open."""
+
+import re
+import unicodedata
+from collections import Counter
+from datetime import date
+from typing import NamedTuple
+
+from remitgate.kernel.books import Books, number_key
+from remitgate.kernel.claim import Claim, Kind, is_reference
+from remitgate.kernel.keys import derive_id, reference_key
+from remitgate.ledgers.bill_amounts import AMOUNTS, charges_of, paid_of, stated, total_of
+from remitgate.ledgers.cells import text_of
+from remitgate.ledgers.directory import Directory, vendor_field
+from remitgate.ledgers.row import Row, agreed
+from remitgate.ledgers.source import Source
+from remitgate.ledgers.vocabulary import BILL_STATES, BILL_TYPES, METHODS, BillState, BillType
+
+_IDENTITY = ("vendor_id", "vendor_name", "vendor_reference", "invoice_number", "record_id", "invoice_date")
+
+
+class ImportedBill(NamedTuple):
+    row: Row
+    claim: Claim
+    paid: int
+    charges: tuple[tuple[str, int], ...]
+
+
+class _Document(NamedTuple):
+    rows: list[Row]
+    vendor: str
+    number: str | None
+    day: date
+    type: BillType | None
+
+
+class _Priced(NamedTuple):
+    document: _Document
+    currency: str
+    total: int  # with its sign
+
+
+def read_bills(source: Source, books: Books) -> list[ImportedBill]:
+    reader = _Reader(source, books)
+    source.each(_runs(source), reader.group)
+    priced = source.each(reader.documents.values(), reader.price)
+    # Some ledgers show what is owed as negative. Bills that say they are bills give that away.
+    invoices = [each.total for each in priced if each.document.type == "invoice"]
+    is_inverted = len(invoices) > 1 and max(invoices) < 0
+    if is_inverted:
+        source.remark("Every bill in the file is negative, so the signs are read as reversed.")
+    return source.each(priced, lambda each: reader.bill(each, is_inverted))
+
+
+def _runs(source: Source) -> list[list[Row]]:
+    """Each row, with the rows below it that leave the bill's own columns blank."""
+    identity = [field for field in _IDENTITY if source.has(field)]
+    keys = [field for field in ("record_id", "invoice_number") if source.has(field)]
+    runs: list[list[Row]] = []
+    for row in source.rows:
+        filled = [field for field in identity if row.cell(field) != ""]
+        if runs and all(field in keys and row.cell(field) == runs[-1][0].cell(field) for field in filled):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    return runs
+
+
+class _Reader:
+    def __init__(self, source: Source, books: Books) -> None:
+        self.documents: dict[tuple[object, ...], _Document] = {}
+        self._source, self._books, self._directory = source, books, Directory(books)
+        self._unnumbered: Counter[tuple[object, ...]] = Counter()
+        self._identities: dict[tuple[object, ...], Row] = {}
+        self._days: dict[tuple[object, ...], date] = {}
+        self._has_lines = source.has("line_amount", "unit_price")
+        # Where some bills show a payment, a blank means none. A wholly blank column means nothing.
+        self._blank_is_unpaid = any(source.distinct(field) - {""} for field in ("amount_paid", "paid_date"))
+
+    def group(self, rows: list[Row]) -> None:
+        first = rows[0]
+        type = first.choice("type", BILL_TYPES, "bill or credit note")
+        if type == "other":
+            return self._source.note(first, "Skipped as neither bills nor credit notes")
+        if (states := _states(rows)) & {"draft", "void"}:
+            return self._skip(first, "void" in states)
+        vendor = first.need(vendor_field(first), self._directory.vendor_of(first))
+        day = first.need("invoice_date", first.day("invoice_date"))
+        number = _number(first)
+        if number is not None:
+            # A credit note may carry the number of the bill that it corrects.
+            is_negative = not self._has_lines and (first.amount("total") or 0) < 0
+            key: tuple[object, ...] = (vendor, day, type, reference_key(number), is_negative)
+        elif self._has_lines and first.cell("total") != "":
+            key = (vendor, day, type, first.cell("total"))
+        else:
+            key = (first.number,)
+        self.documents.setdefault(key, _Document([], vendor, number, day, type)).rows.extend(rows)
+        return None
+
+    def price(self, document: _Document) -> _Priced | None:
+        first, *others = document.rows
+        currency = first.currency(self._books.company.currency, AMOUNTS)
+        for row in others:
+            if row.currency(currency, AMOUNTS) != currency:
+                raise row.fault(
+                    "currency", f"is not {currency}, as in row {first.number}. A bill has one currency"
+                )
+        if total := total_of(document.rows, currency):
+            return _Priced(document, currency, total)
+        self._source.note(first, "Skipped, as the total is zero")
+        return None
+
+    def bill(self, priced: _Priced, is_inverted: bool) -> ImportedBill:
+        (rows, vendor, number, day, type), currency, total = (
+            priced.document,
+            priced.currency,
+            abs(priced.total),
+        )
+        first = rows[0]
+        is_credit = type == "credit_note" or (priced.total < 0) != is_inverted
+        kind: Kind = "credit_note" if is_credit else "invoice"
+        if is_credit and type is None:
+            self._source.note(first, "Read as credit notes, as their totals are negative")
+        number = number or self._derived_number(first, vendor, kind, day, total)
+        self._check_identity(first, (vendor, kind, reference_key(number)), day)
+        charges = charges_of(rows, vendor, total, self._books)
+        net, tax = _net_and_tax(rows, total, currency)
+        claim = Claim(
+            currency=currency,
+            kind=kind,
+            vendor=vendor,
+            number=number,
+            issue_date=day,
+            due_date=agreed(rows, "due_date", lambda row: row.day("due_date")),
+            total=total,
+            net=net,
+            tax=tax,
+            order=charges[0][0] if charges else None,
+            contract=_reference(rows, "contract_number"),
+            credited_number=_reference(rows, "credited_number") if is_credit else None,
+            method=first.choice("payment_method", METHODS, "transfer, direct debit or card") or "transfer",
+            payment_reference=_reference(rows, "payment_reference"),
+        )
+        paid = paid_of(rows, _states(rows), total, currency, blank_is_unpaid=self._blank_is_unpaid)
+        return ImportedBill(first, claim, paid, tuple(charges) if len(charges) > 1 else ())
+
+    def _derived_number(self, row: Row, *identity: object) -> str:
+        self._unnumbered[identity] += 1
+        self._source.note(row, "Given a number made from vendor, date and total, as they have none")
+        return derive_id("NN", *map(str, identity), str(self._unnumbered[identity]))
+
+    def _check_identity(self, row: Row, numbered: tuple[object, ...], day: date) -> None:
+        if (earlier := self._identities.setdefault((*numbered, day), row)) is not row:
+            problem = f"is also in row {earlier.number}, with other values. Correct or remove one of them"
+            raise row.fault(_number_field(row), problem)
+        if self._days.setdefault(numbered, day) != day:
+            self._source.note(row, "Read as further bills, as they repeat a vendor's number on another date")
+
+    def _skip(self, row: Row, is_void: bool) -> None:
+        """A bill that was imported as open and has been voided since would still be paid."""
+        self._source.note(row, "Skipped as draft or void")
+        if not is_void or (number := _number(row)) is None:
+            return
+        named = text_of(row.cell("vendor_id")) or text_of(row.cell("vendor_name"))
+        for vendor in self._directory.with_id(named) or self._directory.with_name(named):
+            for bill in self._books.bills_under(number_key(vendor, "invoice", number)):
+                if bill.is_live and reference_key(bill.claim.number or "") == reference_key(number):
+                    self._source.note(row, f"Void in the file but still payable here, so reject {bill.id}")
+
+
+def _states(rows: list[Row]) -> set[BillState]:
+    fields = [field for field in ("status", "payment_status") if rows[0].source.has(field)]
+    return {
+        state
+        for row in rows
+        for field in fields
+        if (state := row.choice(field, BILL_STATES, "paid, open, draft or void"))
+    }
+
+
+def _number_field(row: Row) -> str:
+    return next((field for field in ("vendor_reference", "invoice_number") if row.text(field)), "record_id")
+
+
+def _number(row: Row) -> str | None:
+    if (text := row.code(_number_field(row))) is None or text == "/":  # Odoo's mark for no number yet
+        return None
+    if reference := _as_reference(text):
+        return reference
+    row.source.note(row, "Given a made-up number, as theirs is too long or too wordy to be one")
+    return derive_id("NN", text)
+
+
+def _reference(rows: list[Row], field: str) -> str | None:
+    if (text := agreed(rows, field, lambda row: row.code(field))) is None:
+        return None
+    if (reference := _as_reference(text)) is None:
+        raise rows[0].fault(field, "is too long or too wordy for a reference. Shorten it, or empty the cell")
+    return reference
+
+
+def _as_reference(text: str) -> str | None:
+    """Signs such as # go. `keys.reference_key` ignores them, so a mailed copy is still recognised."""
+    if not is_reference(text):
+        text = " ".join(re.sub(r"[^\w./:+-]", " ", unicodedata.normalize("NFKC", text)).split()).strip(
+            "_./:+- "
+        )
+    return text if is_reference(text) else None
+
+
+def _net_and_tax(rows: list[Row], total: int, currency: str) -> tuple[int | None, int | None]:
+    """Only where the file's figures add up to the total."""
+    net, tax = stated(rows, "net", currency), stated(rows, "tax_total", currency)
+    if net is None and tax is None:
+        return None, None
+    net = total - abs(tax or 0) if net is None else abs(net)
+    tax = total - net if tax is None else abs(tax)
+    return (net, tax) if net + tax == total and min(net, tax) >= 0 else (None, None)

@@ -1,0 +1,125 @@
+"""From a file's bytes to the grid of cells that holds the table."""
+
+import csv
+from collections.abc import Sequence
+from io import StringIO
+from itertools import islice
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from remitgate.kernel.errors import InputError
+from remitgate.ledgers.cells import Cell, keyword
+from remitgate.ledgers.columns import HEADER_SEARCH_ROWS, Layout, find_header
+from remitgate.ledgers.options import ImportOptions
+from remitgate.ledgers.workbook import Workbook
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_ROWS = 1_100_000  # a full Excel sheet
+
+_SEPARATORS = ",;\t|"
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old XLS workbook, or one with a password",
+    b"%PDF": "a PDF",
+    b"<?xml": "an XML file",
+    b"<html": "a web page",
+    b"\x1f\x8b": "a compressed file",
+}
+
+
+class Grid(NamedTuple):
+    rows: Sequence[Sequence[Cell]]
+    is_text: bool
+    notes: list[str]
+
+
+def read_grid(name: str, data: bytes, layout: Layout, options: ImportOptions) -> Grid:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MB. Export it in several parts.")
+    if not data.strip():
+        raise InputError(f"{name} is empty. Export it again.")
+    for signature, description in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise InputError(f"{name} is {description}. Save it as CSV, or as XLSX with no password.")
+    if data.startswith(b"PK\x03\x04"):
+        return _sheet_grid(name, Workbook(name, data), layout, options)
+    if options.sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    return _text_grid(name, data, layout, options)
+
+
+def _text_grid(name: str, data: bytes, layout: Layout, options: ImportOptions) -> Grid:
+    text, notes = _decoded(name, data, options.encoding)
+    head = list(islice(StringIO(text, newline=None), HEADER_SEARCH_ROWS))
+
+    def columns_recognised(separator: str) -> tuple[int, int]:
+        # Line by line, so that a stray quotation mark in a title cannot hide the header.
+        rows = [
+            next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), []) for line in head
+        ]
+        header = find_header(rows, layout, options.columns)
+        return len(header.columns), len(header.names)
+
+    separator = max(_SEPARATORS, key=columns_recognised)
+    rows: list[list[str]] = []
+    try:
+        for row in csv.reader(
+            StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+        ):
+            rows.append(row)
+            if len(rows) > MAX_ROWS:
+                raise InputError(f"{name} has more than {MAX_ROWS:,} rows. Export it in several parts.")
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {len(rows) + 1}: this is not valid CSV ({error}). "
+            "Look for a quotation mark that is not closed, or not doubled inside a value."
+        ) from error
+    return Grid(rows, True, notes)
+
+
+def _decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    if encoding is not None:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff"), []
+        except LookupError as error:
+            raise InputError(f"--encoding {encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
+        except UnicodeError as error:
+            raise InputError(f"{name} is not {encoding} text ({error}). Try another --encoding.") from error
+    # The three that Excel writes in western Europe and the Americas. A wider choice guesses wrong.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(f"{name} is not UTF-8 text. Save it as CSV UTF-8, or name its --encoding.")
+    guessed = match.encoding == "cp1252" and not data.isascii()
+    return str(match), ["Read as Windows-1252. If names look wrong, import again with --encoding."] * guessed
+
+
+def _sheet_grid(name: str, workbook: Workbook, layout: Layout, options: ImportOptions) -> Grid:
+    if options.sheet is not None:
+        for sheet in workbook.sheets:
+            if sheet.strip().casefold() == options.sheet.strip().casefold():
+                return Grid(workbook.rows(sheet), False, [])
+        raise InputError(
+            f"{name} has no sheet {options.sheet!r}. Give --sheet one of {_listed(workbook.sheets)}."
+        )
+    sheets = workbook.visible_sheets
+    if len(sheets) == 1:
+        return Grid(workbook.rows(sheets[0]), False, [])
+    headers = {sheet: find_header(workbook.rows(sheet), layout, options.columns) for sheet in sheets}
+    fitting = [sheet for sheet, header in headers.items() if not layout.missing(header.columns)]
+    named = [sheet for sheet in fitting if any(word in keyword(sheet) for word in layout.sheet_words)]
+    match named or fitting:
+        case [sheet]:
+            return Grid(workbook.rows(sheet), False, [f"Read the sheet {sheet!r}; --sheet picks another."])
+        case []:
+            raise InputError(
+                f"No sheet of {name} has the columns for {layout.table}. "
+                f"Give --sheet one of {_listed(workbook.sheets)} to see what it lacks."
+            )
+        case several:
+            raise InputError(
+                f"Several sheets of {name} could hold {layout.table}. Give --sheet one of {_listed(several)}."
+            )
+
+
+def _listed(sheets: list[str]) -> str:
+    return ", ".join(map(repr, sheets))

@@ -1,0 +1,19 @@
+"""What a person can say about a file when the file does not say it itself."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+TableName = Literal["vendors", "orders", "receipts", "contracts", "bills"]
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal[".", ","]
+
+
+class ImportOptions(Struct, frozen=True):
+    columns: Mapping[str, str] = {}  # field to header; an empty header leaves the field unread
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    bills_status: Literal["paid", "open"] | None = None  # for bills whose rows do not say

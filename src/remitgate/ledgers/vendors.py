@@ -1,0 +1,219 @@
+"""Vendors. A vendor may take several rows, one for each account or contact."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from msgspec.structs import replace
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Address
+from remitgate.kernel.keys import phone_key
+from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
+from remitgate.ledgers.cells import keyword
+from remitgate.ledgers.countries import country_code
+from remitgate.ledgers.directory import Directory, slug, spelling, vendor_id
+from remitgate.ledgers.row import Row, agreed, conflict
+from remitgate.ledgers.source import Source
+from remitgate.ledgers.vendor_accounts import accounts_of
+from remitgate.ledgers.vocabulary import FLAGS, METHODS, VENDOR_BLOCKED
+
+MAX_TERMS_DAYS = 365
+
+_DOMAIN = r"(?:[^\W_][\w-]*\.)+[^\W\d_][\w-]+"
+_EMAIL = re.compile(rf"(?:.*<|mailto:)?([\w.+'&=-]+@{_DOMAIN})>?")
+_SITE = re.compile(rf"(?:https?://|@)?(?:www\.)?({_DOMAIN})/?")
+_IMMEDIATE = re.compile(r"(?i)on receipt|upon receipt|immediate|sofort|\bcod\b|prepa|in advance")
+_FROM_MONTH_END = re.compile(r"(?i)\beom\b|month")
+
+ImportedVendor = tuple[Row, str, VendorDetails, tuple[VendorAccount, ...], Contacts]
+
+
+def read_vendors(source: Source, books: Books) -> list[ImportedVendor]:
+    groups = _Grouping(source, books)
+    source.each(source.rows, groups.add)
+    return source.each(groups.rows.items(), lambda group: _vendor(*group, books))
+
+
+class _Grouping:
+    def __init__(self, source: Source, books: Books) -> None:
+        self.rows: dict[str, list[Row]] = {}
+        self._source, self._books, self._directory = source, books, Directory(books)
+        self._last: str | None = None
+        self._ids_by_name: dict[str, str] = {}
+        self._names_in_file = {spelling(name) for name in source.each(source.rows, _name)}
+        self._ids_in_file = set(source.each(source.rows, lambda row: row.code("vendor_id")))
+
+    def add(self, row: Row) -> None:
+        code, name = row.code("vendor_id"), _name(row)
+        if code is not None:
+            id = vendor_id(code)
+            # Without its zeros or in another case, an id on file still means that vendor if the name agrees.
+            alike = [
+                each
+                for each in self._directory.with_id(code)
+                if each in self._directory.with_name(name or "")
+            ]
+            self._last = alike[0] if len(alike) == 1 else id
+        elif name is not None:
+            if (key := spelling(name) or name) not in self._ids_by_name:
+                self._ids_by_name[key] = self._id_for(row, name)
+            self._last = self._ids_by_name[key]
+        elif self._last is None or not self._is_child_row(row):
+            raise row.fault(_name_field(row), "is empty. Name the vendor on each of its rows")
+        self.rows.setdefault(self._last, []).append(row)
+
+    def _is_child_row(self, row: Row) -> bool:
+        """Only Odoo's `Banks/…` columns continue a vendor. Elsewhere a lost name would move an account."""
+        filled = [field for field in self._source.columns if row.cell(field) != ""]
+        return all(re.match(r"(?i)banks?( accounts)?/", self._source.header(field)) for field in filled)
+
+    def _id_for(self, row: Row, name: str) -> str:
+        on_file = [
+            id
+            for id in self._directory.with_name(name)
+            if (other := spelling(self._directory.name_of(id))) == spelling(name)
+            or (other not in self._names_in_file and id not in self.rows)
+        ]
+        if len(on_file) > 1:
+            raise row.fault(
+                _name_field(row), f"fits the vendors {', '.join(on_file)}. Add a vendor_id column"
+            )
+        if on_file:
+            return on_file[0]
+        id = slug(name)
+        if id in self._books.vendors and spelling(self._directory.name_of(id)) == spelling(name):
+            return id
+        is_taken = id in self._books.vendors or id in self.rows or id in self._ids_in_file
+        return slug(name, unique=is_taken)
+
+
+def _vendor(id: str, rows: list[Row], books: Books) -> ImportedVendor:
+    details = _details(id, rows, books)
+    country = (details.address and details.address.country) or _home_country(books)
+    accounts: dict[str, VendorAccount] = {}
+    for row in rows:
+        for account in accounts_of(row, country):
+            accounts.setdefault(account.account, account)
+    if len(accounts) > 1 and len(rows) > 1:
+        rows[0].source.note(
+            rows[0], "Several rows give one vendor several accounts, and the first is the usual one"
+        )
+    phones = {phone_key(phone): phone for row in rows for phone in _phones(row)}
+    emails = _distinct(email for row in rows for email in _emails(row))
+    domains = _distinct(domain for row in rows for domain in _domains(row))
+    return rows[0], id, details, tuple(accounts.values()), Contacts(tuple(phones.values()), emails, domains)
+
+
+def _details(id: str, rows: list[Row], books: Books) -> VendorDetails:
+    """What the file has no column for stays as it is on file, so a short export unblocks nobody."""
+    first, source = rows[0], rows[0].source
+    name = first.need(_name_field(first), _name(first))
+    for row in rows[1:]:
+        if spelling(_name(row) or name) != spelling(name):
+            raise conflict(row, first, _name_field(row))
+
+    def text(field: str) -> str | None:
+        return agreed(rows, field, lambda row: row.text(field))
+
+    vendor = books.vendors.get(id)
+    details = vendor.details if vendor else VendorDetails(name)
+    changes: dict[str, Any] = {field: text(field) for field in ("department", "tax_id") if source.has(field)}
+    if source.has("terms"):
+        changes["terms_days"] = agreed(rows, "terms", _terms_days)
+    if method := agreed(
+        rows,
+        "payment_method",
+        lambda row: row.choice("payment_method", METHODS, "transfer, direct debit or card"),
+    ):
+        changes["method"] = method
+    if source.has("blocked", "active", "status"):
+        changes["blocked"] = any(map(_is_blocked, rows))
+    address = {field: text(field) for field in ("street", "postcode", "town") if source.has(field)}
+    if source.has("country"):
+        address["country"] = agreed(rows, "country", _country)
+    if address:
+        merged = replace(details.address or Address(), **address)
+        changes["address"] = None if merged == Address() else merged
+    return replace(details, name=name, **changes)
+
+
+def _name(row: Row) -> str | None:
+    return row.text("name") or row.text("company")
+
+
+def _name_field(row: Row) -> str:
+    return "name" if row.source.has("name") else "company"
+
+
+def _home_country(books: Books) -> str | None:
+    """Where the company itself pays from a domestic account, its vendors' numbers are local too."""
+    for paying in books.company.accounts:
+        scheme, bank, *_ = paying.account.split(":")
+        if scheme == "domestic" or bank.startswith("GB"):
+            return bank[:2]
+    return None
+
+
+def _country(row: Row) -> str | None:
+    text = row.text("country")
+    if text is not None and country_code(text) is None:
+        raise row.fault("country", "is not a known country. Write its two-letter code, such as DE", kind=text)
+    return country_code(text) if text else None
+
+
+def _is_blocked(row: Row) -> bool:
+    blocked = row.choice("status", VENDOR_BLOCKED, "active or blocked") or row.flag("active") is False
+    for text in row.texts("blocked"):
+        if (meaning := (FLAGS | VENDOR_BLOCKED).get(keyword(text) or text)) is None:
+            raise row.fault("blocked", "is not understood. Write yes or no", text)
+        blocked |= meaning
+    return blocked
+
+
+def _terms_days(row: Row) -> int | None:
+    """Terms only suggest a due date, so those that are not a count of days are noted and left out."""
+    if (text := row.text("terms")) is None:
+        return None
+    net = re.search(r"(?i)\bn(?:et|etto)?[ /-]?(\d{1,3})\b", text)
+    numbers = [net[1]] if net else re.findall(r"\d+", text.removesuffix(".0"))
+    basis = keyword(row.text("terms_basis") or "daysafterbilldate")
+    if not numbers and _IMMEDIATE.search(text):
+        return 0
+    is_days = basis == "daysafterbilldate" and not _FROM_MONTH_END.search(text) and len(numbers) == 1
+    if is_days and not re.search(r"(?i)week|\d ?%$|^-", text) and int(numbers[0]) <= MAX_TERMS_DAYS:
+        return int(numbers[0])
+    row.source.note(row, "Payment terms left out, as they are not a number of days from the bill's date")
+    return None
+
+
+def _phones(row: Row) -> list[str]:
+    phones = row.texts("phone", r"[;,|\n]|/ ?(?=\+)| or |(?<=\d{4}) / (?=[(0])")
+    for phone in phones:
+        if not 5 <= len(phone_key(phone)) <= 20 or re.search(r"\dE\+\d", phone):
+            raise row.fault("phone", "is not one whole phone number. Correct it, or empty the cell", phone)
+    if isinstance(row.cell("phone"), Decimal):
+        row.source.note(row, "Phones stored as numbers may have lost a leading 0 or +, so check them")
+    return phones
+
+
+def _emails(row: Row) -> Iterable[str]:
+    for text in row.texts("email", r"[;,|\n]|\s(?=[^\s<]+@)"):
+        if (match := _EMAIL.fullmatch(text.lower())) is None:
+            raise row.fault("email", "is not a mail address. Correct it, or empty the cell", text)
+        yield match[1]
+
+
+def _domains(row: Row) -> Iterable[str]:
+    for text in row.texts("domain", r"[;,|\s]"):
+        if (match := _SITE.fullmatch(text.lower())) is None:
+            raise row.fault("domain", "is not a domain. Write it like birch.example", text)
+        yield match[1]
+    # A page within a site, such as a social network's, does not make the domain the vendor's.
+    if site := _SITE.fullmatch((row.text("website") or "").lower()):
+        yield site[1]
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))
