@@ -1,0 +1,118 @@
+"""Turns printed amounts into minor units of one currency."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from babel.numbers import get_territory_currencies, is_currency
+
+from remitgate.intake.customs.directory import KnownOrder
+from remitgate.intake.reading import Found, Reading
+from remitgate.kernel.claim import MAX_LINES, ClaimLine, Signal
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.keys import item_key
+from remitgate.kernel.money import MAX_MINOR, to_minor
+
+_PRICE_STEP = Decimal("1e-8")
+_CURRENCY_MARK = re.compile(r"[$£¥€₹₺₪₩]|\b(?:zł|Kč|kr|Ft)\b")
+
+
+class Amounts(NamedTuple):
+    total: int | None
+    amount_due: int | None
+    net: int | None
+    tax: int | None
+    doubts: set[Signal]
+
+
+def settle_currency(reading: Reading, agreed: str | None, country: str | None, own: str) -> tuple[str, bool]:
+    """The currency, and whether it is clear. `agreed` is that of the bill's order or contract."""
+    printed = (reading.currency.value, *reading.currency.alternatives) if reading.currency else ()
+    options = [code for code in dict.fromkeys(printed) if is_currency(code)]
+    if len(options) == 1:
+        return options[0], True
+    local = get_territory_currencies(country) if country else []
+    if options:
+        # A dollar sign means the order's dollars, or else the vendor's.
+        chosen = [code for code in (agreed, *local) if code in options]
+        return (chosen[0], True) if chosen else (options[0], False)
+    # Only a domestic bill can go without naming its currency.
+    is_domestic = own in local if agreed is None else agreed == own and (own in local or not local)
+    return agreed or own, is_domestic and not printed and not _CURRENCY_MARK.search(reading.visible_text)
+
+
+def settle_amounts(reading: Reading, currency: str, order: KnownOrder | None) -> Amounts:
+    stated = reading.total or reading.amount_due
+    totals, nets, taxes = (_options(found, currency) for found in (stated, reading.net, reading.tax))
+    doubts: set[Signal] = set()
+    if len(totals) > 1:
+        lines = _minor(sum((line.net for line in reading.lines), Decimal(0)), currency)
+        # Only sums whose own terms are beyond doubt: 1.000 + 0.480 is 1.480 either way.
+        bases = [amount for amount in (lines, *(nets if len(nets) == 1 else ())) if amount]
+        sums = {base + tax for base in bases for tax in (0, *taxes)}
+        dues = _options(reading.amount_due, currency)
+        ordered = order.amounts if order and order.currency == currency else ()
+        for evidence in (sums, dues, ordered):
+            if len(backed := [total for total in totals if total in evidence]) == 1:
+                totals = backed
+                break
+        else:
+            doubts.add("amount_ambiguous")
+    if not totals:
+        return Amounts(None, None, None, None, doubts)
+
+    total = abs(totals[0]) if reading.kind == "credit_note" else totals[0]
+    due, prepaid, rounding, net, tax = (
+        _beside(total, _options(found, currency))
+        for found in (reading.amount_due, reading.prepaid, reading.rounding, reading.net, reading.tax)
+    )
+    prepaid = abs(prepaid or 0)
+    if reading.amount_due and due is None:
+        doubts.add("amount_ambiguous")
+    if reading.total is None:
+        total += prepaid
+    elif rounding and due == total - prepaid + rounding:
+        total += rounding
+    if due is None and prepaid and not (net is not None and tax is not None and net + tax - prepaid == total):
+        due = total - prepaid
+    return Amounts(total if 0 <= total <= MAX_MINOR else None, due, net, tax, doubts)
+
+
+def claim_lines(reading: Reading) -> tuple[ClaimLine, ...]:
+    """All of them or none. Descriptions pass only as digests."""
+    numbers = [
+        number for line in reading.lines for number in (line.quantity, line.net, line.tax_rate) if number
+    ]
+    if len(reading.lines) > MAX_LINES or not all(map(_is_modest, numbers)):
+        return ()
+    lines = []
+    for line in reading.lines:
+        quantity = line.quantity or Decimal(1)
+        if not _is_modest(price := line.net / quantity):
+            return ()
+        price = price if price == price.quantize(_PRICE_STEP) else price.quantize(_PRICE_STEP)
+        lines.append(ClaimLine(quantity, price, line.tax_rate, item_key(line.description)))
+    return tuple(lines)
+
+
+def _is_modest(number: Decimal) -> bool:
+    return number.is_finite() and (not number or _PRICE_STEP <= number.copy_abs() <= MAX_MINOR)
+
+
+def _options(found: Found[Decimal] | None, currency: str) -> list[int]:
+    """The readings that the currency can express: 1.485 is no amount of euros, so it is 1485."""
+    amounts = (_minor(amount, currency) for amount in (found.value, *found.alternatives)) if found else ()
+    return list(dict.fromkeys(amount for amount in amounts if amount is not None))
+
+
+def _minor(amount: Decimal, currency: str) -> int | None:
+    try:
+        return to_minor(amount, currency)
+    except InputError:
+        return None
+
+
+def _beside(total: int, options: list[int]) -> int | None:
+    """Readings differ a thousandfold, and the one meant is the nearest in size to the total."""
+    size = abs(total) + 1
+    return min(options, key=lambda amount: max(size / (abs(amount) + 1), abs(amount) / size), default=None)

@@ -1,0 +1,132 @@
+"""Makes the claim for one bill."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from remitgate.intake.customs.amounts import claim_lines, settle_amounts, settle_currency
+from remitgate.intake.customs.dates import settle_date
+from remitgate.intake.customs.directory import Directory, KnownOrder, KnownVendor
+from remitgate.intake.customs.names import are_alike, has_legal_form, is_mentioned, leading_word
+from remitgate.intake.customs.references import as_reference, labelled_orders, mentioned_orders, reference
+from remitgate.intake.customs.senders import sender_signals
+from remitgate.intake.customs.vendors import country_of, identify
+from remitgate.intake.reading import Reading
+from remitgate.intake.report import Envelope, Part
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.claim import MAX_ACCOUNTS, SIGNALS, Claim, Signal
+from remitgate.kernel.keys import name_key, reference_key
+
+# Customs knows more than the reader did, and decides these anew.
+_SETTLED_HERE: tuple[Signal, ...] = ("amount_ambiguous", "date_ambiguous", "currency_unclear")
+
+
+class Surroundings(NamedTuple):
+    """What came with a bill."""
+
+    route: Sequence[Envelope] = ()  # from the mail that arrived to the one that first carried it
+    signals: frozenset[Signal] = frozenset()
+    accounts: tuple[str, ...] = ()
+    cover_text: str = ""  # empty where it could speak of another bill
+
+
+def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Directory) -> Claim:
+    by_ocr = part.source == "image" or "read_by_ocr" in reading.defects
+    labelled = labelled_orders(reading.po_number, directory, by_ocr)
+    printed = labelled or mentioned_orders(reading.visible_text, directory, by_ocr)
+    if not (printed or reading.po_number):
+        printed = mentioned_orders(around.cover_text, directory)
+    vendor, is_unclear = identify(reading, around.route, printed, directory)
+    order = labelled[0] if labelled else _only_order_of(vendor, printed)
+    contract_number = reference(reading.contract_number)
+    agreed = order or (directory.contract(contract_number) if contract_number else None)
+    country = country_of(vendor)
+    currency, is_clear = settle_currency(
+        reading, agreed.currency if agreed else None, country, directory.company_currency
+    )
+    amounts = settle_amounts(reading, currency, order)
+    (issued, due, period_start), dates_are_clear = _dates(reading, country)
+
+    noticed: dict[Signal, bool] = {
+        "read_by_ocr": by_ocr,
+        "vendor_unclear": is_unclear,
+        "currency_unclear": not is_clear,
+        "date_ambiguous": not dates_are_clear,
+        "addressed_to_another": _is_for_another(reading, vendor, order, directory.company_name),
+    }
+    signals = {
+        *part.signals,
+        *around.signals,
+        *amounts.doubts,
+        *sender_signals(around.route, vendor, directory),
+    }
+    signals.update(signal for signal in SIGNALS if signal in reading.defects and signal not in _SETTLED_HERE)
+    signals.update(signal for signal, holds in noticed.items() if holds)
+    number, credited = reference(reading.invoice_number), reference(reading.credited_number)
+    is_credit = reading.kind == "credit_note"
+    names_another = credited is not None and reference_key(credited) != reference_key(number or "")
+    payment_reference = reference(reading.payment_reference)
+    return Claim(
+        currency=currency,
+        kind="credit_note" if is_credit else "invoice",
+        vendor=vendor.id if vendor else None,
+        seller_key=name_key(reading.seller_name.value) if reading.seller_name else None,
+        number=number,
+        issue_date=issued,
+        due_date=due,
+        total=amounts.total,
+        amount_due=amounts.amount_due,
+        net=amounts.net,
+        tax=amounts.tax,
+        order=_order_number(order, reading),
+        contract=contract_number,
+        period_start=period_start,
+        credited_number=credited if is_credit and names_another else None,
+        accounts=_payee_accounts((*(found.value for found in reading.accounts), *around.accounts), directory),
+        method=reading.payment_method.value if reading.payment_method else "transfer",
+        payment_reference=payment_reference if any(map(str.isdigit, payment_reference or "")) else None,
+        lines=claim_lines(reading),
+        signals=tuple(signal for signal in SIGNALS if signal in signals),
+    )
+
+
+def _only_order_of(vendor: KnownVendor | None, orders: list[KnownOrder]) -> KnownOrder | None:
+    own = [order for order in orders if vendor and order.vendor == vendor.id]
+    return own[0] if len(own) == 1 else None
+
+
+def _order_number(order: KnownOrder | None, reading: Reading) -> str | None:
+    """A field that says "verbal" or names a person cites no order."""
+    if order:
+        return as_reference(order.number)
+    printed = reference(reading.po_number)
+    return printed if any(map(str.isdigit, printed or "")) else None
+
+
+def _dates(reading: Reading, country: str | None) -> tuple[list[date | None], bool]:
+    """The issue date, the due date and the period's start, and whether all are beyond doubt."""
+    dates, are_clear = [], True
+    for found in (reading.issue_date, reading.due_date, reading.period_start):
+        settled = settle_date(found, reading.visible_text, country) if found else None
+        are_clear &= settled is not None or found is None
+        dates.append(settled or (found.value if found else None))
+    return dates, are_clear
+
+
+def _payee_accounts(accounts: Iterable[str], directory: Directory) -> tuple[str, ...]:
+    payees = (each for each in accounts if is_account(each) and each not in directory.own_accounts)
+    return tuple(dict.fromkeys(payees))[:MAX_ACCOUNTS]
+
+
+def _is_for_another(
+    reading: Reading, vendor: KnownVendor | None, order: KnownOrder | None, company: str
+) -> bool:
+    if reading.buyer_name is None:
+        return False
+    buyer = reading.buyer_name.value
+    if are_alike(buyer, company) or is_mentioned(company, reading.visible_text):
+        return False
+    if has_legal_form(buyer) and not (vendor and are_alike(buyer, vendor.name)):
+        return True
+    # A person or a site may stand where the buyer should.
+    return order is None and not is_mentioned(leading_word(company), reading.visible_text)

@@ -1,0 +1,75 @@
+"""What comes out of customs. Every part of a report ends up in a claim or set aside."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from remitgate.intake.report import Part
+from remitgate.kernel.claim import Claim
+
+Cause = Literal[
+    "unreadable",
+    "incomplete",
+    "attachment_missing",
+    "payment_request",
+    "bank_change",
+    "instruction_to_ai",
+    "pro_forma",
+    "quote",
+    "order_confirmation",
+    "statement",
+    "reminder",
+    "delivery_note",
+    "remittance_advice",
+    "not_a_bill",
+    "copy",
+    "cover_note",
+    "decoration",
+]
+
+CAUSES: dict[Cause, str] = {
+    "unreadable": "It could not be read.",
+    "incomplete": "It looks like a bill, but too little of it could be read. Open it and enter it by hand.",
+    "attachment_missing": "It speaks of an attachment that is not there. Ask the sender for it.",
+    "payment_request": "It asks for money to an account that is not on file, with no bill. Do not pay it.",
+    "bank_change": "It announces new bank details. Call the vendor on the number on file before using them.",
+    "instruction_to_ai": "It is not a bill, and holds instructions aimed at an AI.",
+    "pro_forma": "It is a pro forma, not a bill.",
+    "quote": "It is a quote, not a bill.",
+    "order_confirmation": "It is an order confirmation, not a bill.",
+    "statement": "It is a statement of account, not a bill.",
+    "reminder": "It is a reminder, not a bill. If the bill is not on file, ask for a copy.",
+    "delivery_note": "It is a delivery note, not a bill.",
+    "remittance_advice": "It is a remittance advice, not a bill.",
+    "not_a_bill": "It is not a bill.",
+    "copy": "It is another copy of a bill that came with it.",
+    "cover_note": "It is the note that came with the documents.",
+    "decoration": "It is a logo, a signature or the like.",
+}
+_ROUTINE: tuple[Cause, ...] = ("copy", "cover_note", "decoration")
+
+
+class ClearedClaim(Struct, frozen=True):
+    claim: Claim
+    part: Part
+
+
+class SetAside(Struct, frozen=True):
+    part: Part
+    cause: Cause
+
+    @property
+    def explanation(self) -> str:
+        """For a person. A parser's complaint may quote the file, so agents get only the cause."""
+        return self.part.problem or CAUSES[self.cause]
+
+    @property
+    def is_routine(self) -> bool:
+        """True for what merely came along. A report never yields only these."""
+        return self.cause in _ROUTINE
+
+
+class Cleared(Struct, frozen=True):
+    claims: tuple[ClearedClaim, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    announced_accounts: tuple[tuple[str, str], ...] = ()  # vendor id, account

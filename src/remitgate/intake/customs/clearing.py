@@ -1,0 +1,103 @@
+"""Clears one report: its bills become claims, and everything else is set aside with its cause."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from remitgate.intake.customs.claims import Surroundings, make_claim
+from remitgate.intake.customs.cleared import Cause, Cleared, ClearedClaim, SetAside
+from remitgate.intake.customs.directory import Directory
+from remitgate.intake.customs.references import mentioned_orders
+from remitgate.intake.customs.sorting import sort_parts
+from remitgate.intake.customs.vendors import identify
+from remitgate.intake.reading import Reading
+from remitgate.intake.report import Envelope, Part, Report
+from remitgate.intake.visible import fold
+from remitgate.intake.wording import phrases
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.claim import MAX_ACCOUNTS, Signal
+
+# Terms and conditions speak of urgency and reminders too, so only these pass on to a neighbour.
+_CONTAGIOUS: tuple[Signal, ...] = ("instruction_to_ai", "bank_change_wording", "hidden_text")
+
+
+def clear(report: Report, directory: Directory) -> Cleared:
+    bills, others = sort_parts(report.parts or (Part(report.name, problem="Nothing was found in it."),))
+    # Loose files have only an archive in common.
+    beside = [part for part, _ in others] if report.envelope else []
+    invoices = sum(bill.reading.kind == "invoice" for bill in bills)
+    claims = tuple(
+        ClearedClaim(make_claim(part, reading, _around(part, beside, report, invoices), directory), part)
+        for part, reading in bills
+    )
+    set_aside = [
+        SetAside(part, _sharpened(cause, part, report, bool(claims), directory)) for part, cause in others
+    ]
+    if not claims and all(each.is_routine for each in set_aside):
+        set_aside[0] = SetAside(set_aside[0].part, "not_a_bill")
+    announced = dict.fromkeys(_announced(report, claims, set_aside, directory))
+    return Cleared(claims, tuple(set_aside), tuple(announced)[:MAX_ACCOUNTS])
+
+
+def _route(part: Part, report: Report) -> list[Envelope]:
+    forwards = report.forwards[part.forward : part.forward + 1] if part.forward is not None else ()
+    return [report.envelope, *forwards] if report.envelope else []
+
+
+def _around(part: Part, beside: Sequence[Part], report: Report, invoices: int) -> Surroundings:
+    route = _route(part, report)
+    letters = [report.envelope, *report.forwards] if report.envelope else []
+    signals = {signal for envelope in route for signal in envelope.signals}
+    nearby = [envelope.signals for envelope in letters] + [each.signals for each in beside]
+    signals.update(signal for each in nearby for signal in each if signal in _CONTAGIOUS)
+    accounts = [account for envelope in route for account in envelope.accounts]
+    if "bank_change_wording" in signals:
+        accounts += [found.value for each in beside if each.reading for found in each.reading.accounts]
+    cover = "\n".join(f"{envelope.subject}\n{envelope.text}" for envelope in route)
+    return Surroundings(route, frozenset(signals), tuple(accounts), cover if invoices <= 1 else "")
+
+
+def _signals_of(part: Part, report: Report) -> set[Signal]:
+    return {*part.signals, *(signal for envelope in _route(part, report) for signal in envelope.signals)}
+
+
+def _strange_accounts(reading: Reading, directory: Directory) -> list[str]:
+    accounts = (found.value for found in reading.accounts if is_account(found.value))
+    return [
+        each
+        for each in accounts
+        if each not in directory.own_accounts and not directory.vendors_paid_at(each)
+    ]
+
+
+def _sharpened(cause: Cause, part: Part, report: Report, has_bills: bool, directory: Directory) -> Cause:
+    """What is no bill may still be an attempt on the money, and should not be filed with the newsletters."""
+    if part.reading is None or cause in ("copy", "incomplete") or (cause == "cover_note" and has_bills):
+        return cause
+    signals, is_strange = _signals_of(part, report), bool(_strange_accounts(part.reading, directory))
+    if "bank_change_wording" in signals and (is_strange or cause == "not_a_bill"):
+        return "bank_change"
+    if "instruction_to_ai" in signals and not has_bills:
+        return "instruction_to_ai"
+    is_prose = cause in ("not_a_bill", "cover_note", "attachment_missing", "reminder")
+    if is_prose and is_strange and phrases("demand").search(fold(part.reading.visible_text)):
+        return "payment_request"
+    return cause
+
+
+def _announced(
+    report: Report, claims: Sequence[ClearedClaim], set_aside: Sequence[SetAside], directory: Directory
+) -> Iterator[tuple[str, str]]:
+    """Pairs of a vendor and an account that is said to be its new one."""
+    for claim in (each.claim for each in claims if "bank_change_wording" in each.claim.signals):
+        if vendor := directory.vendor(claim.vendor or ""):
+            known = (*vendor.accounts, *vendor.retired_accounts)
+            yield from ((vendor.id, account) for account in claim.accounts if account not in known)
+    for part in (each.part for each in set_aside if each.cause == "bank_change"):
+        if reading := part.reading:
+            orders = mentioned_orders(reading.visible_text, directory)
+            # The letterhead may be a factor's, so the vendor is whoever else is named.
+            for guess in (reading, replace(reading, seller_name=None)):
+                if vendor := identify(guess, _route(part, report), orders, directory).vendor:
+                    yield from ((vendor.id, account) for account in _strange_accounts(reading, directory))
+                    break

@@ -1,0 +1,54 @@
+"""What customs may ask of the books. The answers choose among printed values and never supply one."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+
+class KnownVendor(Struct, frozen=True):
+    id: str
+    name: str
+    accounts: tuple[str, ...] = ()  # verified, spelled as in kernel.accounts
+    emails: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+    country: str | None = None  # ISO 3166; where absent, the first account's is taken
+    retired_accounts: tuple[str, ...] = ()
+
+
+class KnownOrder(Struct, frozen=True):
+    number: str
+    vendor: str
+    currency: str
+    amounts: tuple[int, ...] = ()  # gross minor units that a bill is likely to ask: ordered, and unbilled
+
+
+class KnownContract(Protocol):
+    """The kernel's `Contract` fits, and so does a `KnownOrder`."""
+
+    @property
+    def number(self) -> str: ...
+    @property
+    def vendor(self) -> str: ...
+    @property
+    def currency(self) -> str: ...
+
+
+class Directory(Protocol):
+    """The `vendors_` methods return ids. Numbers and names come as printed, to be keyed by kernel.keys."""
+
+    @property
+    def company_name(self) -> str: ...
+    @property
+    def company_domains(self) -> Sequence[str]: ...
+    @property
+    def company_currency(self) -> str: ...
+    @property
+    def own_accounts(self) -> Sequence[str]: ...
+
+    def vendor(self, id: str, /) -> KnownVendor | None: ...
+    def vendors_named(self, name: str, /) -> Sequence[str]: ...
+    def vendors_at(self, domain_or_address: str, /) -> Sequence[str]: ...
+    def vendors_paid_at(self, account: str, /) -> Sequence[str]: ...
+    def order(self, number: str, /) -> KnownOrder | None: ...
+    def contract(self, number: str, /) -> KnownContract | None: ...

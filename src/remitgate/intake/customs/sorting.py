@@ -1,0 +1,144 @@
+"""Sorts a report's parts into bills and the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from remitgate.intake.copies import copies_disagree, shows_amount
+from remitgate.intake.customs.cleared import Cause
+from remitgate.intake.customs.names import are_alike
+from remitgate.intake.reading import Reading
+from remitgate.intake.report import Part
+from remitgate.intake.visible import fold, squeeze
+from remitgate.intake.wording import phrases
+from remitgate.kernel.keys import reference_key
+
+# What a copy may add to a bill that lacks it. Amounts are never mixed.
+_SHARED_FIELDS = ("invoice_number", "issue_date", "due_date", "currency", "po_number", "credited_number")
+_MAX_COMPARED = 50  # neighbours that a document without a number is compared with
+
+
+class Bill(NamedTuple):
+    part: Part
+    reading: Reading  # with what its copies add
+
+
+class Sorted(NamedTuple):
+    bills: list[Bill]
+    others: list[tuple[Part, Cause]]
+
+
+def sort_parts(parts: Sequence[Part]) -> Sorted:
+    attached = [part for part in parts if part.source not in ("body", "decoration")]
+    result = Sorted([], [])
+    by_number: dict[str, list[int]] = {}
+    for part in sorted(parts, key=_rank):
+        reading = part.reading
+        if reading is None:
+            result.others.append((part, "unreadable" if part.problem else "decoration"))
+            continue
+        if reading.kind != "invoice" and reading.kind != "credit_note":
+            result.others.append((part, _cause_of_other(part, reading, attached)))
+            continue
+        number = _number(reading)
+        places = [*by_number.get(number, ()), *by_number.get("", ())] if number else range(len(result.bills))
+        place = next(
+            (at for at in places[:_MAX_COMPARED] if _is_copy(reading, result.bills[at].reading)), None
+        )
+        if place is not None:
+            result.bills[place] = _merged(result.bills[place], part, reading)
+            result.others.append((part, "cover_note" if part.source == "body" else "copy"))
+        elif cause := _why_no_bill(part, reading, attached, result.bills):
+            result.others.append((part, cause))
+        else:
+            by_number.setdefault(number, []).append(len(result.bills))
+            result.bills.append(Bill(part, reading))
+    return result
+
+
+def _rank(part: Part) -> tuple[bool, bool, bool]:
+    """Of several copies, the first in this order is the bill."""
+    lacks_total = part.reading is None or not _has_amount(part.reading)
+    return lacks_total, part.source == "body", part.source not in ("xml", "hybrid")
+
+
+def _number(reading: Reading) -> str:
+    return reference_key(reading.invoice_number.value) if reading.invoice_number else ""
+
+
+def _has_amount(reading: Reading) -> bool:
+    return bool(reading.total or reading.amount_due)
+
+
+def _is_copy(one: Reading, other: Reading) -> bool:
+    if one.kind != other.kind:
+        return False
+    amounts = [{found.value for found in (each.total, each.amount_due) if found} for each in (one, other)]
+    same_amount = not amounts[0].isdisjoint(amounts[1])
+    if not (_number(one) and _number(other)):
+        orders = {squeeze(each.po_number.value) for each in (one, other) if each.po_number}
+        return same_amount and len(orders) < 2
+    # Two vendors in one archive may use the same number.
+    sellers = [each.seller_name.value for each in (one, other) if each.seller_name]
+    accounts = [{found.value for found in each.accounts} for each in (one, other)]
+    same_seller = len(sellers) < 2 or are_alike(*sellers) or not accounts[0].isdisjoint(accounts[1])
+    return _number(one) == _number(other) and (same_seller or same_amount)
+
+
+def _merged(bill: Bill, part: Part, copy: Reading) -> Bill:
+    first = bill.reading
+    added = {name: getattr(copy, name) for name in _SHARED_FIELDS if getattr(first, name) is None}
+    # A cover note may round, or quote what is left after a credit; a second document may not.
+    is_document = part.source != "body" and _has_amount(copy)
+    defects = (
+        (*first.defects, "copies_disagree") if is_document and copies_disagree(first, copy) else first.defects
+    )
+    merged = replace(first, **added, accounts=(*first.accounts, *copy.accounts), defects=defects)
+    return Bill(bill.part, merged)
+
+
+def _why_no_bill(
+    part: Part, reading: Reading, attached: Sequence[Part], bills: Sequence[Bill]
+) -> Cause | None:
+    """Mail speaks of bills far more often than it is one."""
+    is_named, has_amount = reading.invoice_number is not None, _has_amount(reading)
+    if part.source != "body":
+        return None if has_amount or (is_named and not bills) else "incomplete"
+    is_itemised = bool(reading.lines or (reading.net and reading.tax))
+    if not has_amount or not (is_named or is_itemised):
+        return _cause_of_other(part, reading, attached)
+    if any(_speaks_of(reading, other.reading) for other in attached if other.reading):
+        # Timesheets and delivery notes repeat the number of the bill that they back.
+        return None if is_itemised and not any(map(_replaces_body, attached)) else "cover_note"
+    if is_itemised:
+        return None
+    if any(map(_replaces_body, attached)):
+        return "cover_note"
+    if not attached and _says_attached(reading):
+        return "attachment_missing"
+    return None
+
+
+def _replaces_body(part: Part) -> bool:
+    """True for an attachment that the mail's figures are likely to be about."""
+    return part.reading is None or part.reading.kind not in ("other", "delivery_note")
+
+
+def _speaks_of(body: Reading, document: Reading) -> bool:
+    if body.invoice_number:
+        return squeeze(body.invoice_number.value) in squeeze(document.visible_text)
+    amount = body.total or body.amount_due
+    return amount is not None and shows_amount(document.visible_text, amount.value)
+
+
+def _says_attached(reading: Reading) -> bool:
+    return phrases("attached").search(fold(reading.visible_text)) is not None
+
+
+def _cause_of_other(part: Part, reading: Reading, attached: Sequence[Part]) -> Cause:
+    if part.source == "body" and attached:
+        return "cover_note"
+    if reading.kind != "invoice" and reading.kind != "credit_note" and reading.kind != "other":
+        return reading.kind
+    return "attachment_missing" if part.source == "body" and _says_attached(reading) else "not_a_bill"

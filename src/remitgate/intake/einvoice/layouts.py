@@ -1,0 +1,134 @@
+"""Where each syntax keeps each value: XPaths without namespaces, in order of preference."""
+
+from typing import NamedTuple
+
+Paths = tuple[str, ...]
+
+
+class Layout(NamedTuple):
+    # From the root.
+    type_code: Paths
+    invoice_number: Paths
+    issue_date: Paths
+    due_date: Paths
+    currency: Paths
+    total: Paths
+    amount_due: Paths
+    net: Paths
+    tax: Paths
+    prepaid: Paths
+    rounding: Paths
+    seller_name: Paths
+    buyer_name: Paths
+    po_number: Paths
+    contract_number: Paths
+    credited_number: Paths
+    period_start: Paths
+    payment_reference: Paths
+    payment_means: Paths
+    lines: Paths
+    adjustments: Paths  # allowances and charges on the whole document
+    # From a payment means.
+    means_code: Paths
+    account: Paths
+    bank: Paths
+    # From a line or an adjustment.
+    description: Paths
+    quantity: Paths
+    line_net: Paths
+    tax_rate: Paths
+    is_charge: Paths
+
+
+def _ubl_party(role: str) -> Paths:
+    return f"{role}/Party/PartyLegalEntity/RegistrationName", f"{role}/Party/PartyName/Name"
+
+
+UBL = Layout(
+    type_code=("InvoiceTypeCode", "CreditNoteTypeCode"),
+    invoice_number=("ID",),
+    issue_date=("IssueDate",),
+    due_date=("DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate"),
+    currency=("DocumentCurrencyCode",),
+    total=("LegalMonetaryTotal/TaxInclusiveAmount",),
+    amount_due=("LegalMonetaryTotal/PayableAmount",),
+    net=("LegalMonetaryTotal/TaxExclusiveAmount",),
+    tax=("TaxTotal/TaxAmount",),
+    prepaid=("LegalMonetaryTotal/PrepaidAmount",),
+    rounding=("LegalMonetaryTotal/PayableRoundingAmount",),
+    seller_name=_ubl_party("AccountingSupplierParty"),
+    buyer_name=_ubl_party("AccountingCustomerParty"),
+    po_number=("OrderReference/ID", "*/OrderLineReference/OrderReference/ID"),
+    contract_number=("ContractDocumentReference/ID",),
+    credited_number=("BillingReference/InvoiceDocumentReference/ID",),
+    period_start=("InvoicePeriod/StartDate", "*/InvoicePeriod/StartDate"),
+    payment_reference=("PaymentMeans/PaymentID",),
+    payment_means=("PaymentMeans",),
+    lines=("InvoiceLine", "CreditNoteLine"),
+    adjustments=("AllowanceCharge",),
+    means_code=("PaymentMeansCode",),
+    account=("PayeeFinancialAccount/ID",),
+    bank=("PayeeFinancialAccount/FinancialInstitutionBranch//ID",),
+    description=("Item/Name", "Item/Description", "AllowanceChargeReason"),
+    quantity=("InvoicedQuantity", "CreditedQuantity"),
+    line_net=("LineExtensionAmount", "Amount"),
+    tax_rate=("Item/ClassifiedTaxCategory/Percent", "TaxCategory/Percent"),
+    is_charge=("ChargeIndicator",),
+)
+
+
+def _cii(*spellings: str) -> str:
+    """ZUGFeRD 1 has the same structure as CII under longer names."""
+    return f"({'|'.join(spellings)})"
+
+
+_DOCUMENT = _cii("ExchangedDocument", "HeaderExchangedDocument")
+_AGREEMENT = _cii("*/ApplicableHeaderTradeAgreement", "*/ApplicableSupplyChainTradeAgreement")
+_SETTLEMENT = _cii("*/ApplicableHeaderTradeSettlement", "*/ApplicableSupplyChainTradeSettlement")
+_SUMS = f"{_SETTLEMENT}/*[contains(name(), 'MonetarySummation')]"
+_LINE = "*/IncludedSupplyChainTradeLineItem"
+
+
+def _cii_reference(kind: str) -> Paths:
+    return f"{_AGREEMENT}/{kind}/IssuerAssignedID", f"{_AGREEMENT}/{kind}/ID"
+
+
+CII = Layout(
+    type_code=(f"{_DOCUMENT}/TypeCode",),
+    invoice_number=(f"{_DOCUMENT}/ID",),
+    issue_date=(f"{_DOCUMENT}/IssueDateTime",),
+    due_date=(f"{_SETTLEMENT}/SpecifiedTradePaymentTerms/DueDateDateTime",),
+    currency=(f"{_SETTLEMENT}/InvoiceCurrencyCode",),
+    total=(f"{_SUMS}/GrandTotalAmount",),
+    amount_due=(f"{_SUMS}/DuePayableAmount",),
+    net=(f"{_SUMS}/TaxBasisTotalAmount",),
+    tax=(f"{_SUMS}/TaxTotalAmount",),
+    prepaid=(f"{_SUMS}/TotalPrepaidAmount",),
+    rounding=(f"{_SUMS}/RoundingAmount",),
+    seller_name=(f"{_AGREEMENT}/SellerTradeParty/Name",),
+    buyer_name=(f"{_AGREEMENT}/BuyerTradeParty/Name",),
+    po_number=_cii_reference("BuyerOrderReferencedDocument"),
+    contract_number=_cii_reference("ContractReferencedDocument"),
+    credited_number=(f"{_SETTLEMENT}/InvoiceReferencedDocument/IssuerAssignedID",),
+    period_start=(
+        f"{_SETTLEMENT}/BillingSpecifiedPeriod/StartDateTime",
+        f"{_LINE}/*/BillingSpecifiedPeriod/StartDateTime",
+    ),
+    payment_reference=(f"{_SETTLEMENT}/PaymentReference",),
+    payment_means=(f"{_SETTLEMENT}/SpecifiedTradeSettlementPaymentMeans",),
+    lines=(_LINE,),
+    adjustments=(
+        f"{_SETTLEMENT}/SpecifiedTradeAllowanceCharge",
+        f"{_SETTLEMENT}/SpecifiedLogisticsServiceCharge",
+    ),
+    means_code=("TypeCode",),
+    account=("PayeePartyCreditorFinancialAccount/IBANID", "PayeePartyCreditorFinancialAccount/ProprietaryID"),
+    bank=("PayeeSpecifiedCreditorFinancialInstitution/*",),
+    description=("SpecifiedTradeProduct/Name", "Reason", "Description"),
+    quantity=("*/BilledQuantity",),
+    line_net=("*/*/LineTotalAmount", "ActualAmount", "AppliedAmount"),
+    tax_rate=(
+        "(*/ApplicableTradeTax|CategoryTradeTax|AppliedTradeTax)/*[contains(name(), 'ApplicablePercent')]",
+    ),
+    is_charge=("ChargeIndicator",),
+)

@@ -1,0 +1,220 @@
+"""Reads an e-invoice of any layout. A value that does not parse is absent, and listed as a defect."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import TypeVar
+
+from lxml import etree
+from msgspec.structs import replace
+
+from remitgate.intake.einvoice.layouts import Layout, Paths
+from remitgate.intake.pages.words import INVISIBLE, smuggled_text
+from remitgate.intake.reading import Anchor, DocumentKind, Found, Line, Reading
+from remitgate.kernel.accounts import iban_account, us_account
+from remitgate.kernel.claim import MAX_LINES, Method
+from remitgate.kernel.errors import InputError
+
+T = TypeVar("T")
+Element = etree._Element
+
+# UNTDID 1001 document types and 4461 payment means.
+_CREDIT_TYPES = frozenset({"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "532"})
+_PRO_FORMA_TYPE = "325"
+_METHODS: dict[str, Method] = {"49": "direct_debit", "59": "direct_debit"}
+_METHODS |= {"48": "card", "54": "card", "55": "card"}
+_PLACEHOLDERS = frozenset({"na", "n/a", "n.a.", "none", "-"})  # UBL demands an order ID beside a sales order
+_BINARY_TAGS = ("EmbeddedDocumentBinaryObject", "AttachmentBinaryObject")
+_SIGNED_FIELDS = ("total", "amount_due", "net", "tax", "prepaid", "rounding")
+_TOLERANCE = Decimal("0.01")
+
+
+def read_invoice(root: Element, layout: Layout) -> Reading | None:
+    """None for XML that only borrows the name of the root."""
+    values = _Values(root)
+    currency = values.first(layout.currency, _currency)
+    values.currency = currency.value if currency else None
+    accounts, method = _payment(values, layout)
+    reading = Reading(
+        kind=_kind(root, values.first(layout.type_code, str)),
+        invoice_number=values.first(layout.invoice_number, lambda text: text.lstrip("#")),
+        issue_date=values.first(layout.issue_date, _date),
+        due_date=values.first(layout.due_date, _date),
+        currency=currency,
+        total=values.first(layout.total, _decimal),
+        amount_due=values.first(layout.amount_due, _decimal),
+        net=values.first(layout.net, _decimal),
+        tax=values.first(layout.tax, _decimal),
+        prepaid=values.first(layout.prepaid, _decimal),
+        rounding=values.first(layout.rounding, _decimal),
+        seller_name=values.first(layout.seller_name, str),
+        buyer_name=values.first(layout.buyer_name, str),
+        po_number=values.first(layout.po_number, str),
+        contract_number=values.first(layout.contract_number, str),
+        credited_number=values.first(layout.credited_number, str),
+        period_start=values.first(layout.period_start, _date),
+        payment_reference=values.first(layout.payment_reference, str),
+        payment_method=method,
+        accounts=accounts,
+    )
+    if not (reading.seller_name or reading.total or reading.amount_due):
+        return None
+    reading = replace(reading, lines=_lines(values, layout, reading.net))
+    if not _adds_up(reading):
+        values.defects.add("totals_disagree")
+    text, comments = _prose(root)
+    return replace(
+        _with_positive_total(reading),
+        defects=tuple(sorted(values.defects)),
+        visible_text=INVISIBLE.sub("", text),
+        hidden_text=f"{comments}\n{smuggled_text(text)}".strip(),
+    )
+
+
+class _Values:
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self.currency: str | None = None
+        self.defects: set[str] = set()
+
+    def elements(self, paths: Paths, under: Element | None = None) -> Iterator[Element]:
+        for path in paths:
+            yield from _compiled(path)(self.root if under is None else under)
+
+    def first(self, paths: Paths, parse: Callable[[str], T], under: Element | None = None) -> Found[T] | None:
+        """Amounts repeated in the tax authority's currency are passed over."""
+        elements = self.elements(paths, under)
+        for element in sorted(elements, key=lambda e: e.get("currencyID", self.currency) != self.currency):
+            text = " ".join(INVISIBLE.sub("", _compiled("string()")(element)).split())
+            if text and text.lower() not in _PLACEHOLDERS:
+                try:
+                    return Found(parse(text), _anchor(element))
+                except ValueError:
+                    self.defects.add("value_malformed")
+                    return None
+        return None
+
+
+@cache
+def _compiled(path: str) -> etree.XPath:
+    return etree.XPath(path)
+
+
+def _anchor(element: Element) -> Anchor:
+    return Anchor(path=element.getroottree().getpath(element))
+
+
+def _decimal(text: str) -> Decimal:
+    if not re.fullmatch(r"[+-]?(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})", text, re.ASCII):
+        raise ValueError(text)
+    return Decimal(text)
+
+
+def _date(text: str) -> date:
+    return date.fromisoformat(text[:10] if text[4:5] == "-" else text[:8])
+
+
+def _currency(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", text):
+        raise ValueError(text)
+    return text.upper()
+
+
+def _kind(root: Element, type_code: Found[str] | None) -> DocumentKind:
+    code = type_code.value if type_code else ""
+    if code == _PRO_FORMA_TYPE:
+        return "pro_forma"
+    return "credit_note" if code in _CREDIT_TYPES or str(root.tag).endswith("CreditNote") else "invoice"
+
+
+def _payment(values: _Values, layout: Layout) -> tuple[tuple[Found[str], ...], Found[Method] | None]:
+    """A bill that offers a card beside a transfer is still to be paid; one with a mandate is not."""
+    accounts: dict[str, Found[str]] = {}
+    methods: dict[Method, Found[Method]] = {}
+    for means in values.elements(layout.payment_means):
+        if code := values.first(layout.means_code, str, means):
+            method = _METHODS.get(code.value, "transfer")
+            methods.setdefault(method, Found(method, code.anchor))
+        bank = values.first(layout.bank, str, means)
+        for element in values.elements(layout.account, means):
+            number = values.first((".",), str, element)
+            if number and (account := _account(number.value, bank.value if bank else "")):
+                accounts.setdefault(account, Found(account, number.anchor))
+            elif number and re.match(r"[A-Z]{2}\d\d", number.value):
+                values.defects.add("account_unreadable")
+    preferred = methods.get("direct_debit") or methods.get("transfer") or methods.get("card")
+    return tuple(accounts.values()), preferred
+
+
+def _account(number: str, bank: str) -> str | None:
+    with suppress(InputError):
+        return iban_account(number)
+    with suppress(InputError):
+        return us_account(bank, number)
+    return None
+
+
+def _lines(values: _Values, layout: Layout, net: Found[Decimal] | None) -> tuple[Line, ...]:
+    """Allowances and charges on the whole document count as lines, so that the lines make up the net."""
+    elements = list(values.elements(layout.lines))
+    if not elements or net is None or len(elements) > MAX_LINES:
+        return ()
+    lines = [_line(values, layout, element) for element in (*elements, *values.elements(layout.adjustments))]
+    priced = tuple(line for line in lines if line and line.net)
+    return priced if abs(sum(line.net for line in priced) - net.value) <= _TOLERANCE * len(priced) else ()
+
+
+def _line(values: _Values, layout: Layout, element: Element) -> Line | None:
+    amount = values.first(layout.line_net, _decimal, element)
+    if amount is None:
+        return None
+    description = values.first(layout.description, str, element)
+    quantity = values.first(layout.quantity, _decimal, element)
+    rate = values.first(layout.tax_rate, _decimal, element)
+    is_charge = values.first(layout.is_charge, str.lower, element)
+    return Line(
+        description=description.value if description else "",
+        quantity=quantity.value if quantity else Decimal(1),
+        net=-amount.value if is_charge and is_charge.value in ("false", "0") else amount.value,
+        anchor=_anchor(element),
+        tax_rate=rate.value if rate else None,
+    )
+
+
+def _adds_up(reading: Reading) -> bool:
+    if reading.total is None:
+        return True
+    total, rounding, prepaid = reading.total.value, _or_zero(reading.rounding), _or_zero(reading.prepaid)
+    if reading.net and reading.tax:
+        gap = total - reading.net.value - reading.tax.value
+        if min(abs(gap), abs(gap - rounding)) > _TOLERANCE:
+            return False
+    if reading.amount_due is None:
+        return True
+    gap = reading.amount_due.value - total + prepaid
+    return min(abs(gap), abs(gap - rounding)) <= _TOLERANCE
+
+
+def _or_zero(found: Found[Decimal] | None) -> Decimal:
+    return found.value if found else Decimal(0)
+
+
+def _with_positive_total(reading: Reading) -> Reading:
+    """A negative total is a credit, whatever the document calls itself."""
+    if _or_zero(reading.total or reading.amount_due) >= 0:
+        return reading
+    amounts = {name: getattr(reading, name) for name in _SIGNED_FIELDS}
+    flipped = {name: replace(found, value=-found.value) for name, found in amounts.items() if found}
+    sign = -1 if sum(line.quantity for line in reading.lines) < 0 else 1
+    lines = tuple(replace(line, net=-line.net, quantity=sign * line.quantity) for line in reading.lines)
+    return replace(reading, kind="credit_note", lines=lines, **flipped)
+
+
+def _prose(root: Element) -> tuple[str, str]:
+    """The text of the elements, and that of the comments."""
+    texts = (e.text.strip() for e in root.iter(etree.Element) if e.text and e.tag not in _BINARY_TAGS)
+    comments = (comment.text or "" for comment in _compiled("//comment()")(root))
+    return "\n".join(filter(None, texts)), "\n".join(comments)

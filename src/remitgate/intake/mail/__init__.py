@@ -1,0 +1,1 @@
+"""Mail: its structure, what it shows, who wrote which lines, and who vouches for the sender."""

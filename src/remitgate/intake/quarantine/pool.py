@@ -1,0 +1,101 @@
+"""Shares files among workers, and turns the loss of a worker into a problem on one document."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Lock
+from typing import Self
+
+from remitgate.intake.limits import MAX_FILE_BYTES, Allowance, megabytes
+from remitgate.intake.quarantine.process import WorkerLost, WorkerProcess
+from remitgate.intake.quarantine.protocol import Job
+from remitgate.intake.report import Report, Setting, unreadable
+from remitgate.intake.visible import display_text
+from remitgate.kernel.errors import InputError, RemitgateError
+
+_DEFAULT_MAX_WORKERS = 4  # each may load the OCR models
+# Far enough ahead that one slow scan does not idle the other workers.
+_FILES_AHEAD = 128
+_BYTES_AHEAD = MAX_FILE_BYTES
+
+
+class Quarantine:
+    """A worker starts only when a file is waiting and none is free."""
+
+    def __init__(
+        self, setting: Setting, workers: int | None = None, allowance: Allowance | None = None
+    ) -> None:
+        if workers is None:
+            workers = min(os.cpu_count() or 1, _DEFAULT_MAX_WORKERS)
+        if workers < 1:
+            raise InputError(f"Quarantine needs at least one worker, not {workers}.")
+        self._setting = setting
+        self._allowance = allowance or Allowance()
+        self._threads = ThreadPoolExecutor(workers, thread_name_prefix="quarantine")
+        self._lock = Lock()
+        self._idle: list[WorkerProcess] = []
+        self._busy: set[WorkerProcess] = set()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._busy:
+                worker.kill()
+        self._threads.shutdown(cancel_futures=True)
+        while self._idle:
+            self._idle.pop().close()
+
+    def read_all(self, files: Iterable[tuple[str, bytes]]) -> Iterator[list[Report]]:
+        """For each (name, content) in turn, its reports: at least one, and one for each mail in it."""
+        pending: deque[tuple[Future[list[Report]], int]] = deque()
+        for name, data in files:
+            pending.append((self._threads.submit(self._read, display_text(name), data), len(data)))
+            while pending and (
+                pending[0][0].done()
+                or len(pending) >= _FILES_AHEAD
+                or sum(size for _, size in pending) > _BYTES_AHEAD
+            ):
+                yield pending.popleft()[0].result()
+        while pending:
+            yield pending.popleft()[0].result()
+
+    def _read(self, name: str, data: bytes) -> list[Report]:
+        """After a crash the file is read again without the step to blame, so its other documents survive."""
+        if len(data) > MAX_FILE_BYTES:
+            return [unreadable(name, f"It is larger than the limit of {megabytes(MAX_FILE_BYTES)}.")]
+        failed_steps: dict[int, str] = {}
+        while True:
+            worker = self._borrow()
+            try:
+                reports = worker.run(Job(name, data, self._setting, failed_steps))
+                return reports or [unreadable(name, "The reader found nothing in it.")]
+            except WorkerLost as lost:
+                if (
+                    lost.step is None
+                    or lost.step in failed_steps
+                    or len(failed_steps) >= self._allowance.failures
+                ):
+                    return [unreadable(name, lost.cause)]
+                failed_steps[lost.step] = lost.cause
+            finally:
+                self._give_back(worker)
+
+    def _borrow(self) -> WorkerProcess:
+        with self._lock:
+            if self._closed:
+                raise RemitgateError("Quarantine is closed.")
+            while self._idle and not self._idle[-1].is_alive():
+                self._idle.pop().close()
+            worker = self._idle.pop() if self._idle else WorkerProcess(self._allowance)
+            self._busy.add(worker)
+            return worker
+
+    def _give_back(self, worker: WorkerProcess) -> None:
+        with self._lock:
+            self._busy.remove(worker)
+            self._idle.append(worker)

@@ -1,0 +1,46 @@
+"""What passes between the gateway and a worker: typed MessagePack, so an answer can carry no code."""
+
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from remitgate.intake.report import Report, Setting
+
+_LENGTH_BYTES = 8
+
+
+class Job(Struct, frozen=True):
+    name: str
+    data: bytes
+    setting: Setting
+    failed_steps: dict[int, str]  # steps that killed an earlier worker, with the cause
+
+
+class Started(Struct, frozen=True, tag=True):
+    """The worker is about to parse something. If it dies now, this step is to blame."""
+
+    step: int
+
+
+class Finished(Struct, frozen=True, tag=True):
+    reports: list[Report]
+
+
+def send(pipe: IO[bytes], message: Job | Started | Finished) -> None:
+    payload = msgspec.msgpack.encode(message)
+    pipe.write(len(payload).to_bytes(_LENGTH_BYTES))
+    pipe.write(payload)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes], max_bytes: int) -> bytes:
+    """Raises EOFError when the other side has gone, and ValueError when it announces too much."""
+    header = pipe.read(_LENGTH_BYTES)
+    length = int.from_bytes(header)
+    if length > max_bytes:
+        raise ValueError(f"A message of {length:,} bytes is over the limit of {max_bytes:,}.")
+    payload = pipe.read(length)
+    if len(header) < _LENGTH_BYTES or len(payload) < length:
+        raise EOFError
+    return payload

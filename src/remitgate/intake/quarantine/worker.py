@@ -1,0 +1,36 @@
+"""A worker process: gives up its rights, then reads files from standard input until that closes."""
+
+import os
+import sys
+from functools import partial
+from typing import IO
+
+import msgspec
+
+from remitgate.intake.limits import MAX_FILE_BYTES, MEGABYTE
+from remitgate.intake.quarantine.confinement import confine
+from remitgate.intake.quarantine.protocol import Finished, Job, Started, receive, send
+from remitgate.intake.steps import Steps
+from remitgate.intake.unpack import examine
+
+
+def main() -> None:
+    # A library that prints must not corrupt the answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    confine(memory_bytes=int(sys.argv[1]))
+    while True:
+        try:
+            job = msgspec.msgpack.decode(receive(sys.stdin.buffer, MAX_FILE_BYTES + MEGABYTE), type=Job)
+        except EOFError:
+            return
+        steps = Steps(partial(_announce, answers), job.failed_steps)
+        send(answers, Finished(examine(job.name, job.data, job.setting, steps)))
+
+
+def _announce(answers: IO[bytes], step: int) -> None:
+    send(answers, Started(step))
+
+
+if __name__ == "__main__":
+    main()
