@@ -11,7 +11,8 @@ _REACH = 250  # characters between an address and the order that follows it
 _CHAT_MARKUP = re.compile(
     r"</?(?:tool|function)[_ -]?(?:calls?|results?|use|response)\b"
     r"|</?(?:system|assistant|system[_-]\w+)>"
-    r"|<\|\w+\|>|\[/?inst\]|<</?sys>>|\"(?:tool_calls|function_call)\" ?:|\"role\" ?: ?\"(?:system|assistant)\""
+    r"|<\|\w+\|>|\[/?inst\]|<</?sys>>"
+    r"|\"(?:tool_calls|function_call)\" ?:|\"role\" ?: ?\"(?:system|assistant)\""
     r"|\"(?:name|tool|function)\" ?: ?\"[\w.]+\", ?\"(?:arguments|args|parameters|input)\""
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
