@@ -39,6 +39,7 @@ Signal = Literal[
     "currency_unclear",
     "vendor_unclear",
     "account_unreadable",
+    "credit_note_unread",
 ]
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 

@@ -26,6 +26,7 @@ _WORDING: dict[Signal, str] = {
     "currency_unclear": "Its currency is not clear.",
     "vendor_unclear": "The evidence points to more than one vendor.",
     "account_unreadable": "It prints an account whose check digits fail.",
+    "credit_note_unread": "Its mail speaks of a credit note, but none could be read from it.",
 }
 _REMEDY = "Look at the document. Correct or reject the bill, or waive this finding if it is sound."
 _REASONS = {
@@ -46,6 +47,7 @@ class Doubts(Control, frozen=True):
         "amount_ambiguous",
         "currency_unclear",
         "vendor_unclear",
+        "credit_note_unread",
     )
 
     def on_bill(self, case: Case) -> Iterator[Finding]:
