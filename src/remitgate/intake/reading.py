@@ -47,6 +47,14 @@ class Line(Struct, frozen=True, omit_defaults=True):
     tax_rate: Decimal | None = None
 
 
+class Discount(Struct, frozen=True, omit_defaults=True):
+    """Offered for paying within so many days of the date of issue, or until a date."""
+
+    percent: Decimal
+    days: int | None = None
+    until: date | None = None
+
+
 class Reading(Struct, frozen=True, omit_defaults=True):
     """Amounts are major units. A credit note's total is positive."""
 
@@ -69,6 +77,9 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     period_start: Found[date] | None = None
     payment_reference: Found[str] | None = None
     payment_method: Found[Method] | None = None
+    marked_paid: Found[bool] | None = None  # it says that it has been paid already
+    terms_days: Found[int] | None = None
+    discount: Found[Discount] | None = None
     accounts: tuple[Found[str], ...] = ()  # the payee's, spelled as in kernel.accounts; likeliest first
     lines: tuple[Line, ...] = ()  # only when they add up to the net amount
     defects: tuple[str, ...] = ()  # stable codes, such as totals_disagree

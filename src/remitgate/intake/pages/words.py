@@ -1,6 +1,15 @@
 """The form that PDFs, scans and mail bodies share once their visible text has been placed."""
 
+import re
 from typing import NamedTuple
+
+# Characters that draw nothing: controls, zero-width and direction marks, fillers, selectors and tags.
+INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
+)
+_TAG_RUN = re.compile("[\U000e0020-\U000e007e]+")
+_TAG_OFFSET = 0xE0000
 
 
 class Word(NamedTuple):
@@ -20,3 +29,9 @@ class Page(NamedTuple):
     height: float
     hidden_text: str = ""
     by_ocr: bool = False
+    aside_text: str = ""  # visible but on no line: watermarks, stamps and print that runs up a margin
+
+
+def smuggled_text(text: str) -> str:
+    """What Unicode tag characters spell. Each mirrors an ASCII character and draws nothing."""
+    return "\n".join("".join(chr(ord(tag) - _TAG_OFFSET) for tag in run) for run in _TAG_RUN.findall(text))

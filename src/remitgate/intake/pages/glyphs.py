@@ -1,0 +1,156 @@
+"""A PDF page's characters, gathered into runs, in the page's own coordinates (y points up)."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from remitgate.kernel.errors import InputError
+
+MAX_PAGE_CHARACTERS = 50_000
+MAX_PAGE_OBJECTS = 200_000
+
+_LINE_END_HYPHEN = 2  # how PDFium reports a hyphen at the end of a line
+_SLANT_TOLERANCE_DEGREES = 4
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+
+class Pen(NamedTuple):
+    """One text object of the page: the unit that can be drawn or left out."""
+
+    address: int
+    size: float  # points, as drawn
+    turns: int | None  # quarter turns anticlockwise from left-to-right; None when slanted
+
+
+@dataclass(slots=True)
+class Run:
+    """Neighbouring characters of one pen, with no space between them."""
+
+    pen: Pen
+    characters: list[str]
+    boxes: list[Box]
+    after_space: bool
+
+    @property
+    def text(self) -> str:
+        return "".join(self.characters)
+
+    @property
+    def box(self) -> Box:
+        first, last = self.boxes[0], self.boxes[-1]
+        return min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3])
+
+
+class Contents(NamedTuple):
+    text_objects: dict[int, Any]  # PDFium handles by address
+    image_share: float  # of the page's area
+    drawings: int
+
+
+def page_runs(page: pypdfium2.PdfPage) -> list[Run]:
+    text_page = page.get_textpage()
+    try:
+        count = text_page.count_chars()
+        if count > MAX_PAGE_CHARACTERS:
+            raise InputError(f"A page has {count:,} characters; at most {MAX_PAGE_CHARACTERS:,} are read.")
+        return _runs(text_page.raw, count)
+    finally:
+        text_page.close()
+
+
+def _runs(text_page: Any, count: int) -> list[Run]:
+    runs: list[Run] = []
+    pens: dict[int, Pen] = {}
+    rectangle = pdfium.FS_RECTF()
+    run, after_space = None, True
+    for index, character in _characters(text_page, count):
+        if character.isspace():
+            run, after_space = None, True
+            continue
+        address = _address(pdfium.FPDFText_GetTextObject(text_page, index))
+        if not address or not pdfium.FPDFText_GetLooseCharBox(text_page, index, rectangle):
+            continue
+        box = (rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
+        if run is None or run.pen.address != address or _apart(run.boxes[-1], box, run.pen.size):
+            if address not in pens:
+                pens[address] = _pen(text_page, index, address)
+            run = Run(pens[address], [], [], after_space)
+            runs.append(run)
+            after_space = False
+        run.characters.append(character)
+        run.boxes.append(box)
+    return runs
+
+
+def _characters(text_page: Any, count: int) -> Iterator[tuple[int, str]]:
+    high = 0
+    for index in range(count):
+        code = pdfium.FPDFText_GetUnicode(text_page, index)
+        if 0xD800 <= code < 0xDC00:
+            high = code
+        elif 0xDC00 <= code < 0xE000:
+            yield index, chr(0x10000 + ((high - 0xD800) << 10) + code - 0xDC00) if high else "\ufffd"
+            high = 0
+        elif code == _LINE_END_HYPHEN:
+            yield index, "-"
+        else:
+            yield index, chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
+
+
+def _apart(one: Box, other: Box, size: float) -> bool:
+    gap = max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
+    return gap > size / 2
+
+
+def _address(handle: Any) -> int:
+    return ctypes.addressof(handle.contents) if handle else 0
+
+
+def _pen(text_page: Any, index: int, address: int) -> Pen:
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(text_page, index, matrix)
+    font_size = pdfium.FPDFText_GetFontSize(text_page, index)
+    stretch = math.hypot(matrix.a, matrix.b)
+    height = abs(matrix.a * matrix.d - matrix.b * matrix.c) / stretch if stretch else 0.0
+    degrees = math.degrees(math.atan2(matrix.b, matrix.a)) + (180 if font_size < 0 else 0)
+    if not math.isfinite(degrees + height):
+        return Pen(address, 0.0, None)
+    turns = round(degrees / 90)
+    is_level = abs(degrees - 90 * turns) <= _SLANT_TOLERANCE_DEGREES
+    return Pen(address, abs(font_size) * height, turns % 4 if is_level else None)
+
+
+def page_contents(page: pypdfium2.PdfPage) -> Contents:
+    text_objects: dict[int, Any] = {}
+    image_area, drawings, seen = 0.0, 0, 0
+    matrix = pdfium.FS_MATRIX()
+    holders = [(page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject, 1.0)]
+    while holders:
+        holder, count_objects, get_object, scale = holders.pop()
+        count = count_objects(holder)
+        if (seen := seen + count) > MAX_PAGE_OBJECTS:
+            raise InputError(f"A page draws more than {MAX_PAGE_OBJECTS:,} objects, which is the limit.")
+        for index in range(count):
+            handle = get_object(holder, index)
+            kind = pdfium.FPDFPageObj_GetType(handle)
+            if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+                text_objects[_address(handle)] = handle
+            elif kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM):
+                pdfium.FPDFPageObj_GetMatrix(handle, matrix)
+                area = scale * abs(matrix.a * matrix.d - matrix.b * matrix.c)
+                if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+                    image_area += area
+                else:
+                    holders.append(
+                        (handle, pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject, area)
+                    )
+            else:
+                drawings += 1
+    width, height = page.get_size()
+    return Contents(text_objects, image_area / max(width * height, 1.0), drawings)

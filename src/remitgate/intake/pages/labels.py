@@ -1,0 +1,71 @@
+"""Finds the vocabulary's phrases in a line of text."""
+
+import re
+from bisect import bisect_left
+from functools import lru_cache
+from typing import NamedTuple
+
+from remitgate.intake.pages.vocabulary import Role, vocabulary
+
+# Addresses of mail and web are taken whole, so that "invoice@acme.example" holds no label.
+_TOKEN = re.compile(r"(?<!\S)(?:\S{0,64}@\w|https?:|www\.)\S*|[^\W_]+|#")
+_LEADING_LETTERS = re.compile(r"[^\W\d_]{5,}(?=\d)|(?:vat|tva|btw|iva|mwst|dph|alv|net)(?=\d\d?\b)")
+_CODE_GOES_ON = re.compile(r"[-/_]\w{0,4}\d")
+_MAX_CODE_PREFIX = 4
+_MIN_COMPOUND_PREFIX = 4
+_MIN_CORRECTED_LETTERS = 5
+
+
+class Label(NamedTuple):
+    start: int
+    end: int
+    roles: frozenset[Role]
+    key: str
+
+
+def find_labels(folded: str, by_ocr: bool) -> list[Label]:
+    known = vocabulary()
+    tokens = [_token(match, folded, by_ocr) for match in _TOKEN.finditer(folded)]
+    labels: list[Label] = []
+    first = 0
+    while first < len(tokens):
+        key, longest, following = "", None, first + 1
+        for last in range(first, len(tokens)):
+            key += tokens[last][0]
+            place = bisect_left(known.ordered, key)
+            if place == len(known.ordered) or not known.ordered[place].startswith(key):
+                break
+            if key in known.roles:
+                longest, following = Label(tokens[first][1], tokens[last][2], known.roles[key], key), last + 1
+        if longest:
+            labels.append(longest)
+        first = following
+    return labels
+
+
+def _token(match: re.Match[str], folded: str, by_ocr: bool) -> tuple[str, int, int]:
+    text, start, end = match.group(), match.start(), match.end()
+    if not text.isalpha():
+        glued = _LEADING_LETTERS.match(text)
+        return (glued.group(), start, start + glued.end()) if glued else (text, start, end)
+    if len(text) <= _MAX_CODE_PREFIX and _CODE_GOES_ON.match(folded, end):
+        return "0", start, end  # the PO of PO-3333 belongs to the value
+    return _known_form(text, by_ocr), start, end
+
+
+@lru_cache(maxsize=8192)
+def _known_form(word: str, by_ocr: bool) -> str:
+    known = vocabulary()
+    if word in known.words or word in known.roles:
+        return word
+    for head in known.compound_heads:
+        if word.endswith(head) and len(word) - len(head) >= _MIN_COMPOUND_PREFIX:
+            return head
+    if by_ocr and len(word) >= _MIN_CORRECTED_LETTERS:
+        from rapidfuzz.distance import Hamming
+        from rapidfuzz.process import extractOne
+
+        alike = sorted(each for each in (*known.words, *known.roles) if len(each) == len(word))
+        if nearest := extractOne(word, alike, scorer=Hamming.distance, score_cutoff=1):
+            return str(nearest[0])
+    return word

@@ -1,0 +1,180 @@
+"""Reads pictures of pages. The models ship inside the `rapidocr` package, so nothing is downloaded."""
+
+from __future__ import annotations
+
+import cmath
+import io
+import math
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from itertools import islice
+from statistics import median
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from remitgate.intake.pages.words import Page, Word
+from remitgate.kernel.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PIXELS = 50_000_000
+MAX_FRAMES = 20
+
+_SIDE_PIXELS = 2000
+_PREVIEW_PIXELS = 960
+_MIN_SIDE_PIXELS = 64
+_SAMPLES = 5
+_PRINT_SHARE = 0.85  # of a strip's height; the rest is the detector's margin
+_PAGE_SIDE_POINTS = 842.0  # pictures state no size that can be trusted, so they are taken for A4
+_SLANT_TOLERANCE = math.radians(10)
+
+
+def require_ocr() -> None:
+    if not all(map(find_spec, ("rapidocr", "onnxruntime", "PIL"))):
+        raise InputError("This is a scan, and reading it needs OCR. Install it: pip install 'remitgate[ocr]'")
+
+
+def image_pages(data: bytes) -> list[Page]:
+    """A page for a PNG or JPEG, and one for each frame of a TIFF."""
+    require_ocr()
+    return [picture_page(frame, _PAGE_SIDE_POINTS / max(frame.size)) for frame in _frames(data)]
+
+
+def _frames(data: bytes) -> Iterator[Image]:
+    from PIL import Image, ImageOps, ImageSequence
+
+    try:
+        picture = Image.open(io.BytesIO(data))
+        # Only a TIFF's frames are pages. Those of other formats are previews or an animation.
+        count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+        if count > MAX_FRAMES:
+            raise InputError(f"The picture has {count:,} pages; at most {MAX_FRAMES} are read.")
+        for frame in islice(ImageSequence.Iterator(picture), count):
+            if frame.width * frame.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            shown = ImageOps.exif_transpose(frame).convert("RGBA")
+            yield Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown)
+    except Image.DecompressionBombError as error:
+        raise InputError(f"The picture has more than {MAX_PIXELS:,} pixels, which is the limit.") from error
+    except (OSError, SyntaxError) as error:
+        raise InputError("The picture is corrupt or cut short. Ask the sender for a new copy.") from error
+
+
+def picture_page(picture: Image, points_per_pixel: float) -> Page:
+    """Boxes are given on the page as it stands once turned upright and straightened."""
+    picture = picture.convert("RGB")
+    points_per_pixel *= max(picture.size) / _SIDE_PIXELS
+    picture = _upright(_resized(picture, _SIDE_PIXELS))
+    width, height = picture.width * points_per_pixel, picture.height * points_per_pixel
+    if min(picture.size) < _MIN_SIDE_PIXELS:
+        return Page((), width, height, by_ocr=True)
+    seen = _engine()(picture, use_det=True, use_cls=False, use_rec=True, return_word_box=True)
+    if not getattr(seen, "txts", None):
+        return Page((), width, height, by_ocr=True)
+    strips = [_Strip.of(corners) for corners in seen.boxes]
+    skew = _skew(strips)
+    words: list[Word] = []
+    aside: list[str] = []
+    for strip, text, pieces in zip(strips, seen.txts, seen.word_results, strict=True):
+        if len(text) > 2 and (strip.is_tall or abs(strip.angle - skew) > _SLANT_TOLERANCE):
+            aside.append(text)
+        else:
+            words += _words(strip, text, pieces, skew, points_per_pixel)
+    return Page(tuple(words), width, height, by_ocr=True, aside_text=" ".join(aside))
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(params={"Global.log_level": "critical", "Det.limit_side_len": _MIN_SIDE_PIXELS})
+
+
+class _Strip(NamedTuple):
+    """A line of print that the detector found, in pixels."""
+
+    x: float
+    y: float
+    length: float
+    height: float
+    angle: float
+
+    @classmethod
+    def of(cls, corners: Any) -> _Strip:
+        points = [complex(x, y) for x, y in corners]  # clockwise from the top left
+        centre, along, down = sum(points) / 4, points[1] - points[0], points[3] - points[0]
+        return cls(centre.real, centre.imag, abs(along), abs(down), math.atan2(along.imag, along.real))
+
+    @property
+    def is_tall(self) -> bool:
+        return self.height > 1.5 * self.length
+
+
+def _resized(picture: Image, side: int) -> Image:
+    from PIL.Image import Resampling
+
+    scale = side / max(picture.size)
+    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+    return picture.resize(size, Resampling.LANCZOS)
+
+
+def _upright(picture: Image) -> Image:
+    """The shape of the lines tells sideways from level; reading a few both ways tells up from down."""
+    preview = _resized(picture, _PREVIEW_PIXELS)
+    strips = _find_strips(preview)
+    if sum(s.height for s in strips if s.is_tall) > sum(s.length for s in strips if not s.is_tall):
+        picture, preview = picture.rotate(90, expand=True), preview.rotate(90, expand=True)
+        strips = _find_strips(preview)
+    short_lines = [strip for strip in strips if 3 < strip.length / strip.height < 15]
+    samples = [_cut(picture, strip, _SIDE_PIXELS / _PREVIEW_PIXELS) for strip in short_lines[::3][:_SAMPLES]]
+    if sum(_legibility(sample.rotate(180)) - _legibility(sample) for sample in samples) > 0:
+        return picture.rotate(180)
+    return picture
+
+
+def _find_strips(picture: Image) -> list[_Strip]:
+    if min(picture.size) < _MIN_SIDE_PIXELS:
+        return []
+    boxes = _engine()(picture, use_det=True, use_cls=False, use_rec=False).boxes
+    return [] if boxes is None else [_Strip.of(corners) for corners in boxes]
+
+
+def _cut(picture: Image, strip: _Strip, scale: float) -> Image:
+    x, y, across, down = strip.x * scale, strip.y * scale, strip.length * scale / 2, strip.height * scale / 2
+    level = picture.crop((x - across, y - across, x + across, y + across)).rotate(math.degrees(strip.angle))
+    return level.crop((0, across - down, 2 * across, across + down))
+
+
+def _legibility(line: Image) -> float:
+    return float(
+        sum(_engine()(line, use_det=False, use_cls=False, use_rec=True, return_word_box=False).scores)
+    )
+
+
+def _skew(strips: list[_Strip]) -> float:
+    """The longest lines show the angle best, since the detector rounds corners to pixels."""
+    longest = sorted(strips, key=lambda strip: strip.length)[-max(len(strips) // 4, 1) :]
+    return median(strip.angle for strip in longest)
+
+
+def _words(strip: _Strip, text: str, pieces: Any, skew: float, scale: float) -> Iterator[Word]:
+    """The recogniser's pieces place each character along the strip; its text says where the spaces are."""
+    level = cmath.rect(scale, -skew)
+    middle, half_height = (complex(strip.x, strip.y) * level).imag, strip.height * scale * _PRINT_SHARE / 2
+    edges: list[tuple[float, float]] = []
+    for piece, _, corners in pieces:
+        across = [(complex(x, y) * level).real for x, y in corners]
+        left, step = min(across), (max(across) - min(across)) / len(piece)
+        edges += [(left + i * step, left + (i + 1) * step) for i, c in enumerate(piece) if not c.isspace()]
+    start, right = 0, None
+    for word in text.split():
+        if characters := edges[start : start + len(word)]:
+            # Within a strip words are neighbours, whatever gap the recogniser's coarse steps suggest.
+            left = characters[0][0] if right is None else min(characters[0][0], right + half_height)
+            right = characters[-1][1]
+            yield Word(
+                unicodedata.normalize("NFKC", word), left, middle - half_height, right, middle + half_height
+            )
+        start += len(word)

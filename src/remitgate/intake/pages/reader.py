@@ -1,0 +1,135 @@
+"""Reads the documents on a run of pages."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from remitgate.intake.pages import payment, references
+from remitgate.intake.pages.accounts import read_accounts
+from remitgate.intake.pages.captions import Entry, entries_of
+from remitgate.intake.pages.currencies import in_main_currency, is_american, read_currency
+from remitgate.intake.pages.dating import read_dates
+from remitgate.intake.pages.items import read_lines
+from remitgate.intake.pages.kinds import BILLS, Title, title_of
+from remitgate.intake.pages.layout import anchor_of, rows_of
+from remitgate.intake.pages.parties import read_parties
+from remitgate.intake.pages.sheet import Sheet
+from remitgate.intake.pages.splitting import split_documents
+from remitgate.intake.pages.totals import Totals, read_totals
+from remitgate.intake.pages.words import Page
+from remitgate.intake.reading import DocumentKind, Found, Reading
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.money import exponent
+
+MAX_WORDS = 150_000
+
+
+class Hints(NamedTuple):
+    """These only rule values out: the company is not its own seller, and is not paid by its own bills."""
+
+    company_name: str = ""
+    own_accounts: tuple[str, ...] = ()
+
+
+def read_pages(pages: list[Page], hints: Hints) -> list[Reading]:
+    """A reading for each document, in order. Pages with nothing visible give one of kind `other`."""
+    if (count := sum(len(page.words) for page in pages)) > MAX_WORDS:
+        raise InputError(f"The document has {count:,} words; at most {MAX_WORDS:,} are read.")
+    rows = [row for number, page in enumerate(pages, 1) for row in rows_of(page, number)]
+    documents = split_documents(rows) or [[]]
+    # Blank pages go with the document before them, so that their hidden text is screened too.
+    firsts = [1, *(document[0].page for document in documents[1:]), len(pages) + 1]
+    readings = []
+    for document, first, following in zip(documents, firsts, firsts[1:], strict=False):
+        own_pages = pages[first - 1 : max(following - 1, document[-1].page if document else 0)]
+        readings.append(_read(Sheet(document), own_pages, hints))
+    return _sharing_letterhead(readings) if len(pages) == 1 else readings
+
+
+def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
+    entries = in_main_currency(entries_of(sheet))
+    totals = read_totals(entries)
+    currency = read_currency(sheet, totals.total or totals.due, entries)
+    if currency and exponent(currency.value) == 3 and sheet.decimal_mark is None:
+        sheet.decimal_mark = "."  # 1.480 dinars is one and a bit
+        totals = read_totals(entries_of(sheet))
+    title = title_of(sheet)
+    number = references.own_number(sheet, title.kind if title else "invoice")
+    kind = _kind(title, totals, has_number=number is not None)
+    terms = payment.terms_days(sheet)
+    dates = read_dates(sheet, number, terms.value if terms else None, is_american(sheet, currency))
+    parties = read_parties(sheet, hints.company_name)
+    accounts = read_accounts(sheet, hints.own_accounts, by_ocr=any(page.by_ocr for page in pages))
+    defects = {"account_unreadable": accounts.has_unreadable, "totals_disagree": totals.disagree}
+    return Reading(
+        kind=kind,
+        invoice_number=references.found(number),
+        issue_date=dates.issue,
+        due_date=dates.due,
+        currency=currency,
+        total=_amount(totals.total, sheet),
+        amount_due=_amount(totals.due, sheet, sign=-1 if _is_overpaid(totals, kind) else 1),
+        net=_amount(totals.net, sheet),
+        tax=_tax(totals.taxes, sheet),
+        prepaid=_amount(totals.prepaid, sheet),
+        rounding=_amount(totals.rounding[1], sheet, sign=totals.rounding[0]) if totals.rounding else None,
+        seller_name=parties.seller,
+        buyer_name=parties.buyer,
+        po_number=references.found(references.order_number(sheet, number)),
+        contract_number=references.found(references.contract_number(sheet, number)),
+        credited_number=references.found(references.credited_number(sheet, number))
+        if kind == "credit_note"
+        else None,
+        period_start=dates.period_start,
+        payment_reference=payment.payment_reference(sheet),
+        payment_method=payment.payment_method(sheet),
+        marked_paid=payment.paid_mark(sheet),
+        terms_days=terms,
+        discount=payment.early_discount(sheet),
+        accounts=accounts.payees,
+        lines=read_lines(sheet, totals),
+        defects=tuple(code for code, is_present in defects.items() if is_present),
+        visible_text="\n".join(filter(None, (sheet.text, *(page.aside_text for page in pages)))),
+        hidden_text="\n".join(filter(None, (page.hidden_text for page in pages))),
+    )
+
+
+def _kind(title: Title | None, totals: Totals, has_number: bool) -> DocumentKind:
+    has_amount = bool(totals.total or totals.due)
+    if title is None or (title.is_field and title.kind in BILLS):
+        kind = (title.kind if title else "invoice") if has_amount and (has_number or title) else "other"
+    else:
+        kind = title.kind
+    is_negative = totals.total is not None and totals.total.numeral.is_negative
+    return "credit_note" if kind == "invoice" and is_negative else kind
+
+
+def _is_overpaid(totals: Totals, kind: DocumentKind) -> bool:
+    return kind != "credit_note" and totals.due is not None and totals.due.numeral.is_negative
+
+
+def _amount(entry: Entry | None, sheet: Sheet, sign: int = 1) -> Found[Decimal] | None:
+    if entry is None:
+        return None
+    value, *others = (sign * reading for reading in entry.numeral.readings(sheet.decimal_mark))
+    return Found(value, entry.anchor, tuple(others))
+
+
+def _tax(taxes: tuple[Entry, ...], sheet: Sheet) -> Found[Decimal] | None:
+    """Where only the tax at each rate is printed, their sum is anchored to all of them."""
+    if len(taxes) < 2:
+        return _amount(taxes[0], sheet) if taxes else None
+    page = taxes[0].cell.row.page
+    words = [word for tax in taxes if tax.cell.row.page == page for word in tax.cell.words]
+    return Found(sum((tax.value for tax in taxes), Decimal(0)), anchor_of(words, page))
+
+
+def _sharing_letterhead(readings: list[Reading]) -> list[Reading]:
+    """Bills typed into one mail name their seller and account once, above or below them all."""
+    seller = next((reading.seller_name for reading in readings if reading.seller_name), None)
+    accounts = next((reading.accounts for reading in readings if reading.accounts), ())
+    return [
+        replace(each, seller_name=each.seller_name or seller, accounts=each.accounts or accounts)
+        for each in readings
+    ]

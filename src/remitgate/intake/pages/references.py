@@ -1,0 +1,157 @@
+"""Reads the document's own number, and those of the order, contract and bill that it cites."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from remitgate.intake.pages.layout import Cell
+from remitgate.intake.pages.sheet import Sheet, Spot, roles_between, skip_punctuation
+from remitgate.intake.pages.vocabulary import Role
+from remitgate.intake.reading import Anchor, DocumentKind, Found
+from remitgate.kernel.claim import is_reference
+
+# A series may stand apart ("FV 12/2026"), and so may the slashes ("12 / 2026").
+_REFERENCE = re.compile(
+    r"(?:[A-Z]{1,4}[ -]{1,3}(?=\d))?[^\W_]+(?:(?:[-./_–]{1,2}| / | - (?=\d+\b(?![./ ]\w)))[^\W_]+)*"
+)
+_SPACED_DIGITS = re.compile(r"(?:[A-Z]{1,4} ?)?\d{1,6}(?: \d{2,6}){1,3}")
+_ORDER_CODE = re.compile(r"(?<![\w/-])PO[-/]?\d[\w/-]{2,}(?<![/-])")
+_HEAD_ROWS = 25
+_OWN_TITLES: dict[DocumentKind, Role] = {
+    "credit_note": Role.CREDIT_NOTE,
+    "pro_forma": Role.PRO_FORMA,
+    "quote": Role.QUOTE,
+    "order_confirmation": Role.ORDER_CONFIRMATION,
+    "delivery_note": Role.DELIVERY_NOTE,
+}
+
+
+class Reference(NamedTuple):
+    text: str
+    cell: Cell
+    start: int
+    end: int
+
+    @property
+    def anchor(self) -> Anchor:
+        return self.cell.anchor(self.start, self.end)
+
+    @property
+    def is_date(self) -> bool:
+        return any(date.start <= self.start < date.end for date in self.cell.dates)
+
+
+def found(reference: Reference | None) -> Found[str] | None:
+    return Found(reference.text, reference.anchor) if reference else None
+
+
+def reference_at(cell: Cell, start: int) -> Reference | None:
+    start = skip_punctuation(cell, start)
+    for label in cell.labels:
+        if label.start == start and Role.NO in label.roles and len(label.key) > 1:
+            start = skip_punctuation(cell, label.end)
+    match = _SPACED_DIGITS.fullmatch(cell.text, start) or _REFERENCE.match(cell.text, start)
+    if (
+        not match
+        or not any(map(str.isdigit, match.group()))
+        or not is_reference(match.group().replace("–", "-"))
+    ):
+        return None
+    is_amount = any(
+        (
+            numeral.is_percent
+            or numeral.sign
+            or (numeral.is_money and not re.fullmatch(r"20\d\d\.\d\d", numeral.digits))
+        )
+        and numeral.start < match.end() <= numeral.end
+        for numeral in cell.numerals
+    )
+    is_spelled_date = any(date.start == start and date.end > match.end() for date in cell.dates)
+    is_counted = Role.DAYS in roles_between(cell, match.end(), match.end() + 2)
+    is_labelled = Role.OTHER_NUMBER in roles_between(cell, start, start + 1)
+    if is_amount or is_spelled_date or is_counted or is_labelled:
+        return None
+    return Reference(match.group().replace("–", "-"), cell, *match.span())
+
+
+def own_number(sheet: Sheet, kind: DocumentKind) -> Reference | None:
+    return max(_numbers(sheet, kind), key=lambda scored: scored[0], default=(0, None))[1]
+
+
+def _numbers(sheet: Sheet, kind: DocumentKind) -> Iterator[tuple[float, Reference]]:
+    """Scores run from 1 for a guess to 5 for "Invoice no." at the head of a cell. The first of equals wins."""
+    titled = [(role, 1.5) for role in (_OWN_TITLES.get(kind),) if role]
+    if kind == "credit_note":
+        titled.append((Role.CREDIT_NUMBER, 1.5))
+    for role, bonus in (*titled, (Role.INVOICE_NUMBER, 0), (Role.INVOICE, 0)):
+        for spot in sheet.spots(role):
+            if spot.cell.row not in sheet.item_headings and (scored := _after_title(spot, role)):
+                yield scored[0] + bonus, scored[1]
+    # A credit note's "invoice number" is more often the credited one than its own.
+    plain = 5.5 if kind == "credit_note" else 3.5
+    for role, score in ((Role.DOCUMENT_NUMBER, plain), (Role.NO, plain - 0.3), (Role.REFERENCE, 1.2)):
+        for spot in sheet.spots(role):
+            is_in_head = spot.cell.row.index < _HEAD_ROWS and spot.cell.row not in sheet.item_headings
+            is_alone = spot.label.start == 0 or (role is not Role.NO and spot.leads)
+            if is_in_head and is_alone and (value := spot.value(reference_at)) and not value.is_date:
+                is_address = role is Role.NO and value.cell.text[value.end :][:1] == ","
+                if not is_address and (len(value.text) > 2 or value.cell is spot.cell):
+                    yield (2 if spot.label.key.startswith("our") else score), value
+    if kind == "invoice":  # "thank you for invoice 12": prose, with the words that a credit note would use
+        for spot in sheet.spots(Role.CREDITED):
+            if value := reference_at(spot.cell, spot.value_start()):
+                yield 1, value
+
+
+def _after_title(spot: Spot, role: Role) -> tuple[float, Reference] | None:
+    cell, start = spot.cell, spot.value_start()
+    is_numbered = (
+        role in (Role.INVOICE_NUMBER, Role.CREDIT_NUMBER) or "#" in cell.folded[spot.label.end : start]
+    )
+    is_numbered |= Role.NO in roles_between(cell, spot.label.end, start)
+    value = spot.value(reference_at)
+    if not value:
+        return None
+    if is_numbered:
+        return (5 if spot.leads else 4.2) - 2 * value.is_date, value
+    if value.is_date:
+        return None
+    if value.cell is cell:
+        return (4 if spot.leads else 3), value
+    # A bare title may have anything beside or under it, such as a street's number.
+    is_whole = value.end == len(value.cell.text) or value.cell.text.startswith("#")
+    return (3 if spot.has_colon else 2.5, value) if is_whole and spot.leads else None
+
+
+def credited_number(sheet: Sheet, own: Reference | None) -> Reference | None:
+    return _first(sheet, (Role.CREDITED, Role.INVOICE_NUMBER, Role.INVOICE, Role.REFERENCE), own)
+
+
+def contract_number(sheet: Sheet, own: Reference | None) -> Reference | None:
+    return _first(sheet, (Role.CONTRACT,), own, fields_only=True)
+
+
+def order_number(sheet: Sheet, own: Reference | None) -> Reference | None:
+    if labelled := _first(sheet, (Role.ORDER,), own):
+        return labelled
+    for cell in sheet.cells:
+        if (code := _ORDER_CODE.search(cell.text)) and is_reference(code.group()):
+            return Reference(code.group(), cell, *code.span())
+    return _first(sheet, (Role.LOOSE_ORDER,), own, fields_only=True)
+
+
+def _first(
+    sheet: Sheet, roles: tuple[Role, ...], own: Reference | None, fields_only: bool = False
+) -> Reference | None:
+    for spot in sheet.spots(*roles):
+        is_field = (
+            spot.leads
+            or spot.has_colon
+            or Role.NO in roles_between(spot.cell, spot.label.end, spot.value_start())
+        )
+        if fields_only and not is_field:
+            continue
+        value = spot.value(reference_at)
+        if value and not value.is_date and len(value.text) > 1 and not (own and own.text == value.text):
+            return value
+    return None

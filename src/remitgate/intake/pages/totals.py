@@ -1,0 +1,229 @@
+"""Chooses the total and its parts. Captions propose, and arithmetic decides between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from remitgate.intake.pages.captions import LIKELY, Entry
+from remitgate.intake.pages.vocabulary import Role
+
+_WEIGHTS = {Role.GROSS: 3.0, Role.TOTAL: 2.4, Role.DUE: 2.2, Role.AMOUNT: 1.0}
+_MIN_SCORE = 0.9
+_MAX_CANDIDATES = 24
+_MAX_TERMS = 8  # of one sum
+_CENT = Decimal("0.01")
+_SETTLEMENTS = (Role.PREPAID, Role.OLD_BALANCE)
+
+
+class Sum(NamedTuple):
+    """How the sheet arrives at an amount: a base, then terms added (1) or taken off (-1)."""
+
+    base: Entry
+    terms: tuple[tuple[int, Entry], ...]
+
+    def having(self, *meanings: Role | None) -> list[Entry]:
+        return [entry for _, entry in self.terms if entry.meaning in meanings]
+
+
+class Totals(NamedTuple):
+    total: Entry | None = None
+    due: Entry | None = None
+    net: Entry | None = None
+    taxes: tuple[Entry, ...] = ()
+    prepaid: Entry | None = None
+    rounding: tuple[int, Entry] | None = None
+    adjustments: tuple[tuple[int, Entry], ...] = ()  # charges and discounts between the items and the total
+    disagree: bool = False
+
+
+def read_totals(entries: list[Entry]) -> Totals:
+    figures = _Figures(entries)
+    scores = {value: figures.score(value) for value in figures.candidates}
+    value = max(scores, key=lambda value: (scores[value], value), default=None)
+    if value is None or scores[value] < _MIN_SCORE:
+        return Totals(due=figures.due(None))
+    total, reckoned = figures.candidates[value], figures.sums[value]
+    due = figures.due(total)
+    taxes = tuple(reckoned.having(Role.TAX)) if reckoned else ()
+    taxes = figures.stated_tax(taxes, value)
+    terms = reckoned.terms if reckoned else ()
+    rounding = next((term for term in terms if term[1].meaning is Role.ROUNDING), None)
+    untaxed = value - sum(tax.value for tax in taxes) - (rounding[0] * rounding[1].value if rounding else 0)
+    return Totals(
+        total=total,
+        due=due,
+        net=figures.printed(
+            untaxed, (Role.NET,) if untaxed == value else (Role.NET, Role.TOTAL, Role.AMOUNT, None)
+        ),
+        taxes=taxes,
+        prepaid=figures.prepaid(total, due),
+        rounding=rounding,
+        adjustments=tuple(term for term in terms if term[1].meaning in (Role.CHARGE, Role.DISCOUNT, None)),
+        disagree=figures.contradict(total, due),
+    )
+
+
+class _Figures:
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self._places: dict[Decimal, list[int]] = defaultdict(list)
+        self._meaning: dict[Role | None, list[Entry]] = defaultdict(list)
+        for place, entry in enumerate(entries):
+            self._places[entry.value].append(place)
+            self._meaning[entry.meaning].append(entry)
+        ranked = sorted(
+            filter(_weight, entries), key=lambda entry: (_weight(entry), entry.value), reverse=True
+        )
+        self.candidates: dict[Decimal, Entry] = {}
+        for entry in (*ranked[: 4 * _MAX_CANDIDATES], *self._uncaptioned_largest()):
+            if len(self.candidates) < _MAX_CANDIDATES:
+                self.candidates.setdefault(entry.value, entry)
+        self.sums = {value: self._sum_for(value) for value in self.candidates}
+
+    def _uncaptioned_largest(self) -> list[Entry]:
+        """A total whose caption is unknown, or was misread, can still be proved by its sum."""
+        return sorted((*self._meaning[None], *self._meaning[Role.NET]), key=lambda entry: entry.value)[-1:]
+
+    def _stated(self, meaning: Role, strength: float = 0.0) -> list[Entry]:
+        return [entry for entry in self._meaning[meaning] if entry.strength >= strength][-_MAX_TERMS:]
+
+    def printed(self, value: Decimal, meanings: tuple[Role | None, ...]) -> Entry | None:
+        alike = [self._entries[place] for place in self._places.get(value, ())]
+        return next((entry for meaning in meanings for entry in alike if entry.meaning is meaning), None)
+
+    def _sum_for(self, value: Decimal) -> Sum | None:
+        sums = [found for place in self._places[value][-4:] if (found := self._column_sum(place))]
+        own = (found for found in sums if not found.having(*_SETTLEMENTS))
+        return next(own, None) or self._net_plus_tax(value) or next(iter(sums), None)
+
+    def _column_sum(self, place: int) -> Sum | None:
+        """Works up from an amount, until some of the amounts above it lead to it from a subtotal."""
+        target = self._entries[place]
+        remainders: dict[Decimal, tuple[tuple[int, Entry], ...]] = {target.value: ()}
+        for entry in reversed(self._entries[max(place - _MAX_TERMS, 0) : place]):
+            if entry.meaning in (Role.NET, *_WEIGHTS):
+                for slack in (0, _CENT, -_CENT):
+                    terms = remainders.get(entry.value + slack)
+                    if terms and entry.value and any(term.meaning for _, term in terms):
+                        return Sum(entry, terms)
+            elif entry.value and entry.meaning is not Role.NOT_A_TOTAL:
+                for remainder, terms in list(remainders.items()):
+                    for sign in _signs(entry, target):
+                        remainders.setdefault(remainder - sign * entry.value, ((sign, entry), *terms))
+        return None
+
+    def _net_plus_tax(self, value: Decimal) -> Sum | None:
+        for taxes in self._tax_runs():
+            tax = sum(entry.value for entry in taxes)
+            base = self.printed(value - tax, (Role.NET, Role.TOTAL, Role.AMOUNT, None))
+            if base and 0 < tax < base.value:
+                return Sum(base, tuple((1, entry) for entry in taxes))
+        return None
+
+    def _tax_runs(self) -> Iterator[list[Entry]]:
+        taxes = self._stated(Role.TAX)
+        for length in range(1, len(taxes) + 1):
+            for first in range(len(taxes) - length + 1):
+                yield taxes[first : first + length]
+
+    def score(self, value: Decimal) -> float:
+        entry, reckoned = self.candidates[value], self.sums[value]
+        if self._holds_old_balance(value):
+            return 0
+        captioned = sum(_weight(self._entries[place]) > 1 for place in self._places[value])
+        score = _weight(entry) + 0.2 * min(captioned, 3)
+        if reckoned and not reckoned.having(*_SETTLEMENTS):
+            score += 2
+        for other, other_sum in self.sums.items():
+            if other_sum and other_sum.base.value == value and other != value:
+                is_settled = len(other_sum.having(*_SETTLEMENTS)) == len(other_sum.terms)
+                is_withheld = self.candidates[other].meaning is Role.DUE and entry.meaning is Role.GROSS
+                is_withheld &= not other_sum.having(Role.TAX)
+                score += 2 if is_settled or is_withheld else -2.5
+        if any(paid.value and value + paid.value in self.candidates for paid in self._stated(Role.PREPAID)):
+            score -= 1.5
+        if entry.meaning is not Role.DUE and any(
+            _weight(each) > 2 and each.value > value for each in self.candidates.values()
+        ):
+            score -= 0.7  # the total of one section, or of one rate of tax
+        return score if value else min(score, _MIN_SCORE)
+
+    def _unpaid_old_balances(self) -> set[Decimal]:
+        paid = [entry.value for entry in self._stated(Role.PREPAID)]
+        old = [entry.value for entry in self._stated(Role.OLD_BALANCE, LIKELY)]
+        if not all(old) or any(value in paid or value == sum(paid) for value in old):
+            return set()
+        return {value - payment for value in old for payment in (0, sum(paid), *paid)}
+
+    def _holds_old_balance(self, value: Decimal) -> bool:
+        """Beside an unpaid old balance, an amount counts as this bill's own only if the sheet shows that it is."""
+        old, reckoned = self._unpaid_old_balances(), self.sums[value]
+        if not old or (reckoned and not reckoned.having(Role.OLD_BALANCE)):
+            return False
+        if any(value + balance in self.candidates for balance in old if balance):
+            return False
+        is_sum = bool(reckoned) or any(value - balance in self._places for balance in old)
+        return is_sum or self.candidates[value].meaning is not Role.GROSS
+
+    def due(self, total: Entry | None) -> Entry | None:
+        def rank(entry: Entry) -> tuple[bool, float, bool]:
+            reckoned = self.sums.get(entry.value)
+            is_reached = total is not None and reckoned is not None and reckoned.base.value == total.value
+            is_paid_off = total is not None and bool(self.printed(total.value - entry.value, (Role.PREPAID,)))
+            is_total = total is not None and entry.value == total.value
+            return (is_reached or is_paid_off) and not is_total, entry.strength, is_total
+
+        stated = [
+            entry
+            for entry in self._stated(Role.DUE)
+            if entry.strength >= LIKELY or rank(entry)[::2] != (False, False)
+        ]
+        if total and not stated:  # a second "Total", after the deposit or the old balance
+            stated = [entry for entry in self.candidates.values() if _weight(entry) > 1 and rank(entry)[0]]
+        return max(stated, key=rank, default=None)
+
+    def stated_tax(self, summed: tuple[Entry, ...], total: Decimal) -> tuple[Entry, ...]:
+        if summed:
+            in_one = self.printed(sum((entry.value for entry in summed), Decimal(0)), (Role.TAX,))
+            return (in_one,) if in_one else summed
+        stated = {entry.value: entry for entry in self._stated(Role.TAX, LIKELY) if 2 * entry.value < total}
+        largest = max(stated, default=None)
+        return (stated[largest],) if largest is not None and sum(stated) in (largest, 2 * largest) else ()
+
+    def prepaid(self, total: Entry, due: Entry | None) -> Entry | None:
+        if due and due.value < total.value:
+            return self.printed(total.value - due.value, (Role.PREPAID, None, Role.AMOUNT))
+        if reckoned := self.sums[total.value]:
+            if deducted := reckoned.having(Role.PREPAID):
+                return deducted[0]
+        if due or self._meaning[Role.OLD_BALANCE]:
+            return None
+        return next(
+            (entry for entry in self._stated(Role.PREPAID, 1.0) if 0 < entry.value <= total.value), None
+        )
+
+    def contradict(self, total: Entry, due: Entry | None) -> bool:
+        if due and due.value != total.value and due.value:
+            is_explained = self.sums.get(due.value) or abs(due.value - total.value) in self._places
+            if not is_explained and not self._meaning[Role.OLD_BALANCE] and abs(due.value - total.value) >= 1:
+                return True
+        nets, taxes = self._stated(Role.NET, LIKELY), self._stated(Role.TAX, LIKELY)
+        if self.sums[total.value] or not (nets and taxes):
+            return False
+        sums = {entry.value for entry in nets} | {sum((entry.value for entry in nets), Decimal(0))}
+        added = {sum((entry.value for entry in run), Decimal(0)) for run in self._tax_runs()} | {Decimal(0)}
+        return not any(abs(net + tax - total.value) <= 2 * _CENT for net in sums for tax in added)
+
+
+def _weight(entry: Entry) -> float:
+    return _WEIGHTS[entry.meaning] * entry.strength if entry.meaning in _WEIGHTS else 0.0
+
+
+def _signs(term: Entry, target: Entry) -> tuple[int, ...]:
+    if term.meaning in (Role.TAX, Role.CHARGE):
+        is_withheld = term.numeral.is_negative and not target.numeral.is_negative
+        return (1, -1) if is_withheld else (1,)
+    if term.meaning in (Role.PREPAID, Role.DISCOUNT, Role.EARLY):
+        return (-1,)
+    return (1, -1)

@@ -1,0 +1,160 @@
+"""The words of invoices, kept as data: a TOML file for each language in `languages/`, named by its locale.
+
+A file gives each role its phrases, separated by commas. `(a|b|)` is a choice, here an optional one, and `<no>`
+stands for that role's phrases in the same language. Case, accents, spaces and punctuation are ignored, so
+`rechnungs nr` also matches "Rechnungs-Nr." and "RECHNUNGSNR". All languages apply to every page at once,
+because invoices mix them. The longest phrase wins, which lets a decoy such as "order date" absorb "date".
+"""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from remitgate.intake.visible import fold
+
+
+class Role(StrEnum):
+    # Titles. All but the last are named after the kind of document that they head.
+    INVOICE = auto()
+    CREDIT_NOTE = auto()
+    PRO_FORMA = auto()
+    QUOTE = auto()
+    ORDER_CONFIRMATION = auto()
+    STATEMENT = auto()
+    REMINDER = auto()
+    DELIVERY_NOTE = auto()
+    REMITTANCE_ADVICE = auto()
+    OTHER_TITLE = auto()
+    # Numbers and references.
+    NO = auto()  # "number", which may follow any label
+    INVOICE_NUMBER = auto()
+    CREDIT_NUMBER = auto()
+    DOCUMENT_NUMBER = auto()
+    CREDITED = auto()  # the bill that a credit note names
+    ORDER = auto()  # surely the buyer's
+    LOOSE_ORDER = auto()  # perhaps the buyer's
+    REFERENCE = auto()
+    CONTRACT = auto()
+    PAYMENT_REFERENCE = auto()
+    OTHER_NUMBER = auto()  # decoys
+    # Dates and terms.
+    ISSUE_DATE = auto()
+    DATE = auto()
+    DATED = auto()  # joins a number to its date
+    DUE_DATE = auto()
+    OTHER_DATE = auto()  # decoys
+    UNTIL = auto()  # gives the due date in a sentence about paying
+    PERIOD = auto()
+    FILLER = auto()  # may stand between a label and its value
+    PAY = auto()
+    DAYS = auto()
+    TERMS = auto()
+    EARLY = auto()  # a discount for paying early
+    # Amounts. These combine: TOTAL, EXCLUDING and TAX together caption a net amount.
+    TOTAL = auto()
+    GROSS = auto()
+    NET = auto()
+    EXCLUDING = auto()
+    INCLUDING = auto()
+    TAX = auto()
+    DUE = auto()
+    PREPAID = auto()
+    OLD_BALANCE = auto()
+    CHARGE = auto()
+    DISCOUNT = auto()  # or anything else withheld
+    ROUNDING = auto()
+    NOT_A_TOTAL = auto()  # decoys
+    CURRENCY = auto()
+    # Parties.
+    SELLER = auto()
+    BUYER = auto()
+    SHIP_TO = auto()
+    HOLDER = auto()  # of the account to be paid
+    NAME = auto()
+    LEGAL_FORM = auto()
+    BANK = auto()
+    NOT_A_NAME = auto()
+    # Paying.
+    ACCOUNT = auto()
+    ROUTING = auto()
+    SORT_CODE = auto()
+    METHOD = auto()  # a label, whose values are the next three
+    DIRECT_DEBIT = auto()
+    CARD = auto()
+    TRANSFER = auto()
+    DEBITED = auto()  # says that the seller collects the money
+    CHARGED = auto()  # says that a card pays
+    PAID = auto()
+    STATUS = auto()
+    CONDITION = auto()  # makes its sentence an offer, a warning or a denial
+    # Headings of the table of items.
+    DESCRIPTION = auto()
+    QUANTITY = auto()
+    UNIT_PRICE = auto()
+    AMOUNT = auto()
+
+
+class Vocabulary(NamedTuple):
+    """Phrases are keyed by their folded letters alone."""
+
+    roles: dict[str, frozenset[Role]]
+    ordered: list[str]  # for finding phrases by their beginning
+    words: frozenset[str]
+    compound_heads: tuple[str, ...]  # "Schlussrechnung" is read as "Rechnung"
+    currencies: dict[str, str]
+    locales: tuple[str, ...]
+
+
+class _Letters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = fold(chr(code))[:1] or " "
+        return self[code]
+
+
+_LETTERS = _Letters({ord("°"): "o", ord("№"): "#", ord("…"): ".", **dict.fromkeys(map(ord, "‐‑‒–—−"), "-")})
+_CHOICE = re.compile(r"\(([^()]*)\)")
+
+
+def fold_in_place(text: str) -> str:
+    """Lower case without accents, one character for one, so that offsets still hold."""
+    return text.lower() if text.isascii() else text.translate(_LETTERS)
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    roles: dict[str, set[Role]] = defaultdict(set)
+    words: set[str] = set()
+    heads: list[str] = []
+    currencies: dict[str, str] = {}
+    sources = sorted(files(__package__).joinpath("languages").iterdir(), key=lambda source: source.name)
+    for source in sources:
+        table = tomllib.loads(source.read_text("utf-8"))
+        heads += table.pop("compound_heads", "").replace(",", " ").split()
+        for code, names in table.pop("currencies", {}).items():
+            currencies |= dict.fromkeys(("".join(name.split()) for name in _phrases(names, table)), code)
+        for name, phrases in table.items():
+            for phrase in _phrases(phrases, table):
+                words.update(phrase.split())
+                roles["".join(phrase.split())].add(Role(name))
+    frozen = {key: frozenset(roles.get(key, ())) for key in (*roles, *currencies)}
+    locales = tuple(source.name.removesuffix(".toml") for source in sources)
+    return Vocabulary(frozen, sorted(frozen), frozenset(words), tuple(heads), currencies, locales)
+
+
+def _phrases(listed: str, table: dict[str, str]) -> Iterator[str]:
+    for phrase in listed.split(","):
+        spelled = re.sub(r"<(\w+)>", lambda use: f"({table[use[1]].replace(',', '|')})", phrase)
+        yield from _choices(fold_in_place(spelled))
+
+
+def _choices(phrase: str) -> set[str]:
+    choice = _CHOICE.search(phrase)
+    if not choice:
+        return {phrase}
+    before, after = phrase[: choice.start()], phrase[choice.end() :]
+    return {each for option in choice[1].split("|") for each in _choices(before + option + after)}
