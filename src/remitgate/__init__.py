@@ -1,1 +1,7 @@
-"""Remitgate: an accounts-payable gateway that no email, invoice or agent can misdirect."""
+"""Remitgate: a self-hosted accounts-payable gateway."""
+
+from remitgate.kernel.errors import InputError, RemitgateError
+
+__all__ = ["InputError", "RemitgateError", "__version__"]
+
+__version__ = "0.1.0"

@@ -1,0 +1,126 @@
+from collections import deque
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import money, say, table, warn
+from remitgate.cli.values import Reason
+from remitgate.desk.founding import rotate_key
+from remitgate.desk.history import history, ledger_lines, posting_view, trial_balance
+from remitgate.desk.views import View
+from remitgate.journal.checkpoints import read_checkpoint
+from remitgate.journal.errors import DamageError, JournalError
+from remitgate.journal.home import Home
+from remitgate.journal.verify import verify
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.errors import InputError
+
+
+def ledger(
+    call: Invocation, lines: Annotated[bool, typer.Option("--lines", help="Every posting.")] = False
+) -> None:
+    """Show the ledger's balances. A debit is positive."""
+    with call.desk() as desk:
+        views = [posting_view(*line) for line in ledger_lines(desk)] if lines else trial_balance(desk)
+    if lines:
+        postings = (
+            (v["seq"], v["at"], v["account"], money(v["amount"], v["currency"]), v["record"]) for v in views
+        )
+        call.answer(views, lambda: table((">Entry", "When", "Account", ">Amount", "Record"), postings))
+    else:
+        balances = ((view["account"], money(view["balance"], view["currency"])) for view in views)
+        call.answer(views, lambda: table(("Account", ">Balance"), balances))
+
+
+def _verify(
+    call: Invocation,
+    public_key: Annotated[
+        str | None, typer.Option(help="The key that you expect it to be signed with.")
+    ] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="A checkpoint file that you kept.")] = None,
+) -> None:
+    """Check every entry's hash and signature, and that none is missing. Exit 1 names the first bad one."""
+    kept = read_checkpoint(checkpoint) if checkpoint else None
+    if checkpoint and kept is None:
+        raise InputError(f"{checkpoint} is not a checkpoint file.")
+    home = Home.from_environment()
+    try:
+        head, company = verify(home, public_key, kept)
+    except JournalError as error:
+        entry = error.seq if isinstance(error, DamageError) else None
+        call.answer({"ok": False, "entry": entry, "error": str(error)}, lambda: None)
+        warn(str(error))
+        raise typer.Exit(REFUSED) from error
+    path = str(checkpoint or home.checkpoints.path(company))
+    call.answer(
+        {
+            "ok": True,
+            "entries": head.seq,
+            "head": head.hash,
+            "public_key": head.public_key,
+            "checkpoint": path,
+        },
+        lambda: say(
+            f"All {head.seq:,} entries are intact and signed.\n"
+            f"Head        {head.hash}\nPublic key  {head.public_key}\nCheckpoint  {path}"
+        ),
+    )
+
+
+def _log(
+    call: Invocation,
+    about: Annotated[str | None, typer.Argument(help="Only entries that mention this id or name.")] = None,
+    last: Annotated[int, typer.Option(min=1, help="How many of the newest to show.")] = 50,
+    refused: Annotated[bool, typer.Option("--refused", help="Only what was not allowed.")] = False,
+) -> None:
+    """Show who asked for what, and what was decided."""
+    with call.desk() as desk:
+        entries = (view for view in history(desk, about) if not refused or view["outcome"] != "allow")
+        views = list(deque(entries, maxlen=last))
+    call.answer(views, lambda: print_history(views))
+
+
+def _rotate_key(call: Invocation) -> None:
+    """Sign with a new key from now on. The old key vouches for the new one, and is destroyed."""
+    with call.desk() as desk:
+        decision = rotate_key(desk, desk.person(call.person))
+        conclude(call, decision, f"The new public key is {desk.journal.head.public_key}")
+
+
+def _close_gap(call: Invocation, reason: Reason) -> None:
+    """After a restore: say that every payment on the bank's statements is now in these books."""
+    with call.desk() as desk:
+        conclude(
+            call, desk.ask(desk.person(call.person), cmd.ReconcileGap, reason), "Payments can be released."
+        )
+
+
+def _confirm_clock(call: Invocation) -> None:
+    """After the clock has leapt forward: say that the machine's date is right."""
+    with call.desk() as desk:
+        conclude(call, desk.ask(desk.person(call.person), cmd.ConfirmClock), "Waiting periods run again.")
+
+
+audit = {
+    "verify": _verify,
+    "log": _log,
+    "rotate-key": _rotate_key,
+    "close-gap": _close_gap,
+    "confirm-clock": _confirm_clock,
+}
+
+
+def print_history(views: list[View]) -> None:
+    table(
+        (">Entry", "When", "Who", "Asked", "About", "Outcome", "Why"),
+        [
+            (
+                *[view[key] for key in ("seq", "at", "actor", "command", "subject", "outcome")],
+                view["reason"] or ", ".join(view["findings"]),
+            )
+            for view in views
+        ],
+    )

@@ -1,0 +1,74 @@
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import say, table
+from remitgate.cli.values import Reason
+from remitgate.desk.lookup import full_id
+from remitgate.desk.views import View, change_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.vendors import Channel
+
+_ChangeId = Annotated[str, typer.Argument(metavar="ID", help="The change's id, from `remitgate changes`.")]
+
+
+def changes(call: Invocation) -> None:
+    """List new vendors, accounts and contacts that wait for a call."""
+    with call.desk() as desk:
+        pending = sorted(desk.books.changes.values(), key=lambda change: (change.at, change.id))
+        views = [change_view(desk.books, change) for change in pending]
+    call.answer(views, lambda: print_changes(views))
+
+
+def verify(
+    call: Invocation,
+    id: _ChangeId,
+    called: Annotated[str, typer.Option(metavar="NUMBER", help="The number that you dialled.")],
+    channel: Annotated[Channel, typer.Option(help="Only a call that you placed counts.")] = "call_out",
+    found_at: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Where you found a number that is not on file.")
+    ] = None,
+    holder: Annotated[str | None, typer.Option(help="The account's name at the bank, if it differs.")] = None,
+    keep_accounts: Annotated[
+        bool, typer.Option("--keep-accounts", help="The accounts on file stay in use too.")
+    ] = False,
+) -> None:
+    """Record that you called the vendor and that it confirmed the change. Bills that waited move on."""
+    with call.desk() as desk:
+        change = full_id(desk.books.changes, id)
+        actor = desk.person(call.person)
+        decision = desk.ask(actor, cmd.VerifyChange, change, channel, called, found_at, holder, keep_accounts)
+    conclude(call, decision, "Verified. See the bills that waited: remitgate bills")
+
+
+def dismiss(call: Invocation, id: _ChangeId, reason: Reason) -> None:
+    """Drop a change that the vendor did not confirm. A bill that asks for that account stays held."""
+    with call.desk() as desk:
+        decision = desk.ask(
+            desk.person(call.person), cmd.RejectChange, full_id(desk.books.changes, id), reason
+        )
+    conclude(call, decision, "Dismissed.")
+
+
+def print_changes(views: list[View]) -> None:
+    if not views:
+        say("No change is waiting.")
+        return
+    table(
+        ("Id", "Vendor", "Asks for", "Asked by", "Number to call"),
+        [
+            (
+                view["id"],
+                view["vendor_name"] + (" (new)" if view["new_vendor"] else ""),
+                "\n".join([*view["accounts"], *view["contacts"]]),
+                view["requested_by"],
+                "\n".join(view["phones_on_file"]) or "none on file",
+            )
+            for view in views
+        ],
+    )
+    say("\nCall the number on file, never one from the mail, and have the vendor read the account out.")
+    say("Confirmed:     remitgate verify ID --called NUMBER")
+    say("Not confirmed: remitgate dismiss ID --reason TEXT")

@@ -1,0 +1,146 @@
+import getpass
+import re
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import facts, say
+from remitgate.cli.values import parse_date, parse_domain
+from remitgate.desk.founding import found_company
+from remitgate.desk.views import View
+from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account, parse_account, parse_bic, us_account
+from remitgate.kernel.company import Address, Company, PayingAccount
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.handlers.company import is_name
+from remitgate.kernel.money import parse_currency
+from remitgate.kernel.policies import built_in
+
+_Bic = Annotated[str | None, typer.Option(help="The BIC of the paying account's bank.")]
+_Routing = Annotated[str | None, typer.Option(help="The US routing number that goes with --account.")]
+_Domains = Annotated[list[str] | None, typer.Option("--domain", help="A mail domain of the company's own.")]
+_MailServer = Annotated[
+    str | None, typer.Option(metavar="ID", help="The id that your server writes in Authentication-Results.")
+]
+_Cutover = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Deliveries before this day may have been paid already.")
+]
+
+
+def init(
+    call: Invocation,
+    name: Annotated[str, typer.Option(help="The company's legal name.")],
+    account: Annotated[str, typer.Option(help="The paying account: an IBAN, or a US account number.")],
+    currency: Annotated[str, typer.Option(help="The company's currency, such as EUR.")],
+    bic: _Bic = None,
+    routing: _Routing = None,
+    domains: _Domains = None,
+    trusted_mail_server: _MailServer = None,
+    cutover: _Cutover = None,
+) -> None:
+    """Create a company in $REMITGATE_HOME. Whoever runs this becomes its first controller."""
+    home, code = Home.from_environment(), parse_currency(currency)
+    draft = Company(
+        id="",
+        name=name.strip(),
+        currency=code,
+        accounts=(_paying_account(account, routing, code, bic),),
+        founder=call.person or _login_name(),
+        domains=tuple(map(parse_domain, domains or ())),
+        mail_server=trusted_mail_server,
+        cutover=parse_date(cutover, "--cutover") if cutover else None,
+    )
+    created = found_company(home, draft, built_in("default"))
+    call.answer(
+        _view(created),
+        lambda: say(
+            f"Created {created.name} in {home.folder}, with {created.founder} as its controller.\n"
+            "Next: remitgate import vendors FILE"
+        ),
+    )
+
+
+def _show(call: Invocation) -> None:
+    """Show the company's details."""
+    with call.desk() as desk:
+        view = _view(desk.books.company)
+    accounts = [f"{each['account']} ({each['currency']})" for each in view["accounts"]]
+    call.answer(view, lambda: facts({**view, "accounts": accounts}.items()))
+
+
+def _change(
+    call: Invocation,
+    name: Annotated[str | None, typer.Option(help="The company's legal name.")] = None,
+    account: Annotated[str | None, typer.Option(help="The account that pays in --currency.")] = None,
+    currency: Annotated[str | None, typer.Option(help="By default, the company's own.")] = None,
+    bic: _Bic = None,
+    routing: _Routing = None,
+    domains: _Domains = None,
+    trusted_mail_server: _MailServer = None,
+    cutover: _Cutover = None,
+    street: str | None = None,
+    postcode: str | None = None,
+    town: str | None = None,
+    country: Annotated[str | None, typer.Option(help="Two letters, such as DE.")] = None,
+) -> None:
+    """Change the details given, and leave the rest."""
+    if account is None and (currency or bic or routing):
+        raise InputError("--currency, --bic and --routing describe a paying account. Give --account too.")
+    if country is not None and not re.fullmatch("[A-Za-z]{2}", country):
+        raise InputError(f"--country takes two letters, such as DE, not {country!r}.")
+    with call.desk() as desk:
+        old = desk.books.company
+        accounts = {each.currency: each for each in old.accounts}
+        if account is not None:
+            code = parse_currency(currency or old.currency)
+            accounts[code] = _paying_account(account, routing, code, bic)
+        lines = {"street": street, "postcode": postcode, "town": town, "country": country and country.upper()}
+        given = {key: value for key, value in lines.items() if value is not None}
+        changed = replace(
+            old,
+            name=name or old.name,
+            accounts=tuple(accounts.values()),
+            domains=tuple(map(parse_domain, domains or old.domains)),
+            mail_server=trusted_mail_server or old.mail_server,
+            cutover=parse_date(cutover, "--cutover") if cutover else old.cutover,
+            address=replace(old.address or Address(), **given) if given else old.address,
+        )
+        conclude(call, desk.ask(desk.person(call.person), cmd.ChangeCompany, changed), "Changed.")
+
+
+company = {"show": _show, "change": _change}
+
+
+def _paying_account(account: str, routing: str | None, currency: str, bic: str | None) -> PayingAccount:
+    if routing is None and account.strip().isdigit():
+        raise InputError(f"{account!r} is not an IBAN. For a US account, give --routing too.")
+    parsed = us_account(routing, account) if routing else parse_account(account)
+    return PayingAccount(parsed, currency, parse_bic(bic) if bic else None)
+
+
+def _login_name() -> str:
+    with suppress(KeyError, OSError):
+        if is_name(name := getpass.getuser()):
+            return name
+    return "controller"
+
+
+def _view(company: Company) -> View:
+    return {
+        "id": company.id,
+        "name": company.name,
+        "currency": company.currency,
+        "accounts": [
+            {"account": display_account(each.account), "currency": each.currency, "bic": each.bic}
+            for each in company.accounts
+        ],
+        "domains": list(company.domains),
+        "trusted_mail_server": company.mail_server,
+        "cutover": company.cutover,
+        "founder": company.founder,
+    }

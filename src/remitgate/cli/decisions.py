@@ -1,0 +1,86 @@
+"""Tells a person what was decided and, after a refusal, which command comes next."""
+
+import shlex
+
+import typer
+
+from remitgate.cli.invocation import BAD_INPUT, REFUSED, Invocation
+from remitgate.cli.terminal import say
+from remitgate.desk.views import View, decision_view, findings_view
+from remitgate.desk.wording import FindingView, sentence
+from remitgate.kernel.draft import Decision
+
+# {id} is the record at hand, and {0} the first that the finding cites.
+_NEXT_COMMAND = {
+    "account_missing": "vendors change {0} --account ACCOUNT",
+    "account_unverified": "changes",
+    "approval_missing": "approve {id}",
+    "attestation_needed": "attest {id}",
+    "awaiting_receipt": "receive {0}",
+    "bill_rejected": "reopen {id} --reason TEXT",
+    "change_pending": "verify {0} --called NUMBER",
+    "clock_leapt": "audit confirm-clock",
+    "credit_pending": "approve {0}",
+    "currency_mismatch": "correct {id} --currency CODE",
+    "delivered_before_cutover": "receive {0}",
+    "field_missing": "correct {id} --{0} VALUE",
+    "journal_gap": "audit close-gap --reason TEXT",
+    "not_paid_by_transfer": "mark-paid {id} --reason TEXT",
+    "number_not_on_file": "verify {id} --called NUMBER --found-at SOURCE",
+    "order_closed": "orders reopen {0}",
+    "order_of_another_vendor": "correct {id} --order NUMBER",
+    "order_unknown": "import orders FILE",
+    "outside_contract": "correct {id} --contract none",
+    "person_unknown": "people list",
+    "quantity_not_received": "receive {0}",
+    "role_missing": "people list",
+    "second_approver_needed": "approve {id} --as NAME",
+    "split_needs_second": "approve {id} --as NAME",
+    "split_over_limit": "approve {id} --as NAME",
+    "vendor_blocked": "vendors unblock {0}",
+    "vendor_unknown": "correct {id} --vendor VENDOR",
+    "vendor_unverified": "changes",
+    **dict.fromkeys(
+        ("approver_requested", "approver_entered_order", "approver_entered_vendor", "over_limit"),
+        "approve {id} --as NAME",
+    ),
+}
+_BAD_INPUT_CODES = {"not_found", "malformed"}
+
+
+def next_command(finding: FindingView, id: str | None) -> str | None:
+    template = _NEXT_COMMAND.get(finding["code"])
+    if template is None and finding["waivable"]:
+        template = f"resolve {{id}} {finding['code']} --reason TEXT"
+    if template is None:
+        return None
+    return "remitgate " + template.format(*map(shlex.quote, finding["cites"]), id=id or "ID")
+
+
+def print_findings(view: View, id: str | None, *, notes: bool = False) -> None:
+    for finding in view["findings"]:
+        say(f"  {finding['code']}: {sentence(finding)}")
+        say(f"    {finding['remedy']}")
+        if command := next_command(finding, id):
+            say(f"    $ {command}")
+    for note in view["notes"] if notes else ():
+        say(f"  note: {sentence(note)}")
+
+
+def conclude(call: Invocation, decision: Decision, done: str) -> None:
+    """A request that now waits for verification was still done. Any other finding is a refusal."""
+    view = decision_view(decision)
+    codes = {finding["code"] for finding in view["findings"]}
+    succeeded = codes <= {"change_pending"}
+
+    def in_words() -> None:
+        say(done if succeeded else "Refused." if decision.outcome == "deny" else "Not yet.")
+        print_findings(view, decision.subject)
+        if succeeded and (bill := decision.books.bills.get(decision.subject or "")):
+            say(f"{bill.id} is now {'in review' if bill.status == 'review' else bill.status}.")
+            if bill.is_live:
+                print_findings(findings_view(bill.findings, bill.claim.currency), bill.id)
+
+    call.answer(view, in_words)
+    if not succeeded:
+        raise typer.Exit(BAD_INPUT if codes & _BAD_INPUT_CODES else REFUSED)

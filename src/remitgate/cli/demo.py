@@ -1,0 +1,75 @@
+import os
+import shlex
+from contextlib import chdir
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.main import main
+from remitgate.cli.terminal import heading, say
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.sample import company
+from remitgate.sample.exports import exports
+from remitgate.sample.morning import morning
+
+
+def demo(
+    call: Invocation,
+    folder: Annotated[
+        Path | None, typer.Option("--dir", help="A new folder to work in; by default ./remitgate-demo.")
+    ] = None,
+    no_serve: Annotated[bool, typer.Option("--no-serve", hidden=True)] = False,
+) -> None:
+    """Take a made-up bakery from a morning of mail to a bank file, in a folder of its own."""
+    if call.as_json:
+        raise InputError("The demo is for reading, and has no --json.")
+    folder = (folder or _free_folder()).resolve()
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Choose another --dir.")
+    today = datetime.now().astimezone().date()
+    tables = exports(today)
+    (folder / "mail").mkdir(parents=True)
+    for table, content in tables.items():
+        (folder / f"{table}.csv").write_bytes(content)
+    for name, content in morning(today).items():
+        (folder / "mail" / name).write_bytes(content)
+
+    os.environ["REMITGATE_HOME"] = str(folder / "home")
+    with chdir(folder):
+        heading("1. The bakery opens its books")
+        _run(
+            f"init --name {shlex.quote(company.NAME)} --account {company.IBAN} --currency {company.CURRENCY} "
+            f"--domain {company.DOMAIN} --trusted-mail-server {company.MAIL_SERVER} --as {company.FOUNDER}"
+        )
+        for person, role in company.STAFF.items():
+            _run(f"people add {person} --role {role}")
+        for table in tables:
+            _run(f"import {table} {table}.csv --as clerk")
+        heading("2. Thirty mails arrive, four of them after the bakery's money")
+        _run("intake mail")
+        heading("3. The routine is approved and paid")
+        _run("approve --ready --as approver")
+        _run("pay --out payments.xml")
+        heading("4. The record can be checked")
+        _run("audit verify")
+    heading("Your turn")
+    say("The rest waits for a person. To be that person:")
+    say(f"  export REMITGATE_HOME={shlex.quote(str(folder / 'home'))}\n  remitgate bills")
+
+
+def _free_folder() -> Path:
+    names = ("remitgate-demo" + (f"-{number}" if number > 1 else "") for number in count(1))
+    return next(Path(name) for name in names if not Path(name).exists())
+
+
+def _run(command: str) -> None:
+    say(f"\n$ remitgate {command}")
+    try:
+        main(shlex.split(command))
+    except SystemExit as ended:
+        if ended.code:
+            raise RemitgateError("The demo stopped at the command above.") from ended

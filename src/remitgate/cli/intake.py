@@ -1,0 +1,99 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.bills import print_bills, print_tally
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import counted, heading, say, table, track
+from remitgate.desk.desk import Desk
+from remitgate.desk.evidence import set_aside_items
+from remitgate.desk.files import files_under
+from remitgate.desk.mailroom import take_in
+from remitgate.desk.views import View, bill_view
+from remitgate.kernel.bills import STATUSES
+
+_ROWS_SHOWN = 50
+
+
+def intake(
+    call: Invocation, paths: Annotated[list[Path], typer.Argument(help="Mail or invoice files, or folders.")]
+) -> None:
+    """Read files in quarantine, and judge the bills in them. A file that is already in changes nothing."""
+    with call.desk() as desk:
+        view = run_intake(desk, paths)
+    call.answer(view, lambda: print_intake(view))
+    if view["not_opened"]:
+        raise typer.Exit(REFUSED)
+
+
+def inbox(
+    call: Invocation,
+    everything: Annotated[bool, typer.Option("--all", help="Cover notes, copies and logos too.")] = False,
+    last: Annotated[int, typer.Option(min=1, help="How many of the newest to show.")] = 100,
+) -> None:
+    """List what intake set aside, and why, newest first."""
+    views: list[View] = []
+    with call.desk() as desk:
+        for document in sorted(desk.books.documents.values(), key=lambda each: (-each.at, each.digest)):
+            views += set_aside_items(desk, document, routine_too=everything)
+            if len(views) >= last:
+                break
+    call.answer(
+        views[:last], lambda: _print_set_aside(views[:last]) if views else say("Nothing is set aside.")
+    )
+
+
+def run_intake(desk: Desk, paths: list[Path]) -> View:
+    files = files_under(paths)
+    arrivals = list(track(take_in(desk, files), "Reading", len(files)))
+    documents = [each.document for each in arrivals if each.document and not each.seen_before]
+    ids = dict.fromkeys(id for document in documents for _, id in document.bills)
+    return {
+        "files": len(files),
+        "seen_before": sum(each.seen_before for each in arrivals),
+        "bills": [bill_view(desk.books, desk.books.bills[id]) for id in ids],
+        "set_aside": [item for document in documents for item in set_aside_items(desk, document)],
+        "changes": list(dict.fromkeys(id for each in arrivals for id in each.changes)),
+        "not_opened": [
+            {"file": ascii(str(each.path)), "problem": each.problem} for each in arrivals if each.problem
+        ],
+    }
+
+
+def print_intake(view: View) -> None:
+    again = f", {view['seen_before']:,} of them seen before" if view["seen_before"] else ""
+    say(f"Took in {counted(view['files'], 'file')}{again}.")
+    for failure in view["not_opened"]:
+        say(f"Not taken in: {failure['file']}. {failure['problem']}")
+    if view["set_aside"]:
+        heading("Set aside")
+        _print_set_aside(view["set_aside"][:_ROWS_SHOWN])
+        if len(view["set_aside"]) > _ROWS_SHOWN:
+            say("And more: remitgate inbox")
+    stopped = [bill for bill in view["bills"] if bill["findings"]]
+    if stopped:
+        heading("Stopped")
+        print_bills(sorted(stopped, key=lambda bill: STATUSES.index(bill["status"]))[:_ROWS_SHOWN])
+        if len(stopped) > _ROWS_SHOWN:
+            say("And more: remitgate bills")
+    if view["bills"]:
+        print_tally(Counter(bill["status"] for bill in view["bills"]))
+    if view["changes"]:
+        say(f"{counted(len(view['changes']), 'new account')} to verify by a call: remitgate changes")
+
+
+def _print_set_aside(views: list[View]) -> None:
+    table(
+        ("File", "From", "Why"),
+        [
+            (
+                view["file"],
+                view["sender"],
+                view["explanation"]
+                + ("" if view["part"] in (view["file"], "body") else f" ({view['part']})"),
+            )
+            for view in views
+        ],
+    )

@@ -1,0 +1,85 @@
+"""What every command shares: who is asking, how to answer, and how errors end."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import msgspec
+import typer
+
+from remitgate.cli.terminal import warn
+from remitgate.kernel.errors import InputError, RemitgateError
+
+if TYPE_CHECKING:
+    from remitgate.desk.desk import Desk
+
+REFUSED = 1
+BAD_INPUT = 2
+
+_Person = Annotated[
+    str | None,
+    typer.Option("--as", metavar="NAME", show_default=False, help="Act as this person, not the founder."),
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    person: str | None
+    as_json: bool
+
+    def desk(self) -> "Desk":
+        # `read` needs no company, and should not pay for the journal's imports.
+        from remitgate.desk.desk import Desk
+        from remitgate.journal.home import Home
+
+        return Desk.open(Home.from_environment())
+
+    def answer(self, value: object, in_words: Callable[[], object]) -> None:
+        if self.as_json:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n")
+        else:
+            in_words()
+
+    def fail(self, message: str, code: int) -> NoReturn:
+        self.answer({"error": message.encode(errors="replace").decode()}, lambda: None)
+        warn(message)
+        raise typer.Exit(code)
+
+
+def with_invocation(command: Callable[..., None], person: str | None, as_json: bool) -> Callable[..., None]:
+    """Swaps a command's first parameter for --as and --json, whose defaults came before its name."""
+
+    def run(acting: str | None, json: bool, **arguments: Any) -> None:
+        call = Invocation(acting, json)
+        try:
+            _require_text([acting, *arguments.values()])
+            command(call, **arguments)
+        except RemitgateError as error:
+            call.fail(str(error), BAD_INPUT if isinstance(error, InputError) else REFUSED)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            call.fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", REFUSED)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        *[each.replace(kind=keyword) for each in list(inspect.signature(command).parameters.values())[1:]],
+        inspect.Parameter("acting", keyword, default=person, annotation=_Person),
+        inspect.Parameter("json", keyword, default=as_json, annotation=_Json),
+    ]
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    run.__doc__ = command.__doc__
+    return run
+
+
+def _require_text(values: list[object]) -> None:
+    for value in values:
+        if isinstance(value, list):
+            _require_text(value)
+        elif isinstance(value, str) and value.encode(errors="ignore").decode() != value:
+            raise InputError(f"{value!a} is not valid text in this terminal's encoding.")

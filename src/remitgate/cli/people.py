@@ -1,0 +1,145 @@
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import money, say, table
+from remitgate.cli.values import parse_amount
+from remitgate.desk.desk import Desk
+from remitgate.desk.lookup import record, vendor_id
+from remitgate.desk.views import amount_text, person_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import ROLES, OwnerRule, Person
+from remitgate.kernel.errors import InputError
+
+_Name = Annotated[str, typer.Argument(help="The person's name.")]
+_Roles = Annotated[list[str] | None, typer.Option("--role", help=f"One or more of: {', '.join(ROLES)}.")]
+_Limit = Annotated[str | None, typer.Option(help="The largest bill they may approve; empty for no limit.")]
+_Delegate = Annotated[str | None, typer.Option(help="Who may attest in their place; empty for nobody.")]
+
+
+def _list(call: Invocation) -> None:
+    """List people, with their roles and limits."""
+    with call.desk() as desk:
+        currency = desk.books.company.currency
+        views = [person_view(person, currency) for _, person in sorted(desk.books.people.items())]
+    rows = [
+        (
+            v["name"],
+            ", ".join(v["roles"]),
+            money(v["limit"], currency),
+            v["delegate"],
+            "yes" if v["active"] else "no",
+        )
+        for v in views
+    ]
+    call.answer(views, lambda: table(("Name", "Roles", ">Limit", "Delegate", "Active"), rows))
+
+
+def _add(
+    call: Invocation, name: _Name, roles: _Roles = None, limit: _Limit = None, delegate: _Delegate = None
+) -> None:
+    """Add a person, or bring back one who was deactivated."""
+    if not roles:
+        raise InputError(f"Give at least one --role: {', '.join(ROLES)}.")
+    with call.desk() as desk:
+        known = desk.books.people.get(desk.person(name).name)
+        if known is not None and known.active:
+            raise InputError(f"{known.name} is already here. Use `remitgate people change`.")
+        _set(call, desk, _changed(desk, Person(desk.person(name).name, ()), roles, limit, delegate))
+
+
+def _change(
+    call: Invocation, name: _Name, roles: _Roles = None, limit: _Limit = None, delegate: _Delegate = None
+) -> None:
+    """Change a person's roles, limit or delegate."""
+    with call.desk() as desk:
+        _set(call, desk, _changed(desk, _person(desk, name), roles, limit, delegate))
+
+
+def _deactivate(call: Invocation, name: _Name) -> None:
+    """Take away all of a person's rights. Their approvals of unpaid bills lapse."""
+    with call.desk() as desk:
+        _set(call, desk, replace(_person(desk, name), active=False))
+
+
+people = {"list": _list, "add": _add, "change": _change, "deactivate": _deactivate}
+
+
+def _list_owners(call: Invocation) -> None:
+    """List who owns which spending. With no rule that fits, any controller attests."""
+    with call.desk() as desk:
+        currency, rules = desk.books.company.currency, desk.books.owner_rules
+    views = [
+        {
+            "person": r.person,
+            "vendor_id": r.vendor,
+            "department": r.department,
+            "above": amount_text(r.above, currency),
+        }
+        for r in rules
+    ]
+    rows = [(v["person"], v["vendor_id"], v["department"], money(v["above"], currency)) for v in views]
+    call.answer(
+        views,
+        lambda: (
+            table(("Owner", "Vendor", "Department", ">Above"), rows)
+            if rows
+            else say("Controllers own it all.")
+        ),
+    )
+
+
+def _add_owner(
+    call: Invocation,
+    name: _Name,
+    vendor: str | None = None,
+    department: str | None = None,
+    above: Annotated[str | None, typer.Option(metavar="AMOUNT")] = None,
+) -> None:
+    """Make a person the owner of bills that fit all the options given."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        books = transaction.books
+        threshold = parse_amount(above, books.company.currency, "--above") if above else None
+        rule = OwnerRule(_person(desk, name).name, vendor and vendor_id(books, vendor), department, threshold)
+        others = [old for old in books.owner_rules if replace(old, person=rule.person) != rule]
+        decision = transaction.ask(cmd.SetOwners, (*others, rule))
+    conclude(call, decision, "Recorded.")
+
+
+def _remove_owner(call: Invocation, name: _Name) -> None:
+    """Remove all of a person's rules."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        owner = _person(desk, name).name
+        kept = tuple(rule for rule in transaction.books.owner_rules if rule.person != owner)
+        decision = transaction.ask(cmd.SetOwners, kept)
+    conclude(call, decision, "Removed.")
+
+
+owners = {"list": _list_owners, "add": _add_owner, "remove": _remove_owner}
+
+
+def _person(desk: Desk, name: str) -> Person:
+    return record(desk.books.people, desk.person(name).name, "person")
+
+
+def _changed(
+    desk: Desk, person: Person, roles: list[str] | None, limit: str | None, delegate: str | None
+) -> Person:
+    if roles:
+        asked = {role.strip().lower() for text in roles for role in text.split(",")}
+        if unknown := sorted(asked - set(ROLES)):
+            raise InputError(f"There is no role {unknown[0]!r}. The roles are: {', '.join(ROLES)}.")
+        person = replace(person, roles=tuple(role for role in ROLES if role in asked))
+    if limit is not None:
+        currency = desk.books.company.currency
+        person = replace(person, limit=parse_amount(limit, currency, "--limit") if limit else None)
+    if delegate is not None:
+        person = replace(person, delegate=_person(desk, delegate).name if delegate else None)
+    return person
+
+
+def _set(call: Invocation, desk: Desk, person: Person) -> None:
+    conclude(call, desk.ask(desk.person(call.person), cmd.SetPerson, person), "Recorded.")

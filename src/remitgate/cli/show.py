@@ -1,0 +1,94 @@
+from remitgate.cli.audit import print_history
+from remitgate.cli.decisions import print_findings
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.orders import print_order
+from remitgate.cli.terminal import facts, heading, money, say, table
+from remitgate.cli.values import BillId
+from remitgate.desk.evidence import bill_evidence
+from remitgate.desk.history import history
+from remitgate.desk.lookup import bill_id, record
+from remitgate.desk.views import View, bill_detail
+
+_HIDDEN_TEXT_SHOWN = 1000
+_AUTHENTICATED = {True: " (vouched for by your mail server)", False: " (not vouched for)", None: ""}
+
+
+def show(call: Invocation, id: BillId) -> None:
+    """Show a bill, what stops it, the records behind it, where each value was read, and its history."""
+    with call.desk() as desk:
+        bill = record(desk.books.bills, bill_id(desk.books, id), "bill")
+        view = {
+            **bill_detail(desk.books, bill),
+            "evidence": bill_evidence(desk, bill),
+            "history": [entry for entry in history(desk, bill.id) if entry["command"] != "FileDocument"],
+        }
+    call.answer(view, lambda: _print_bill(view))
+
+
+def _print_bill(view: View) -> None:
+    currency, contract = view["currency"], view["contract"]
+    verified = " (verified)" if view["account_verified"] else " (NOT verified)"
+    facts(
+        [
+            ("Credit note" if view["kind"] == "credit_note" else "Bill", view["id"]),
+            ("Status", view["status"]),
+            (
+                "Vendor",
+                f"{view['vendor_name']} ({view['vendor_id']})" if view["vendor_id"] else "not on file",
+            ),
+            ("Number", view["invoice_number"]),
+            ("Credits", view["credited_number"]),
+            ("Date", view["issue_date"]),
+            ("Due", view["due_date"]),
+            ("Total", money(view["total"], currency)),
+            (
+                "Due on it",
+                money(view["amount_due"], currency) if view["amount_due"] != view["total"] else None,
+            ),
+            (
+                "Still open",
+                money(view["remaining"], currency) if view["remaining"] != view["amount_due"] else None,
+            ),
+            ("Paid by", view["method"].replace("_", " ") if view["method"] != "transfer" else None),
+            ("Account", view["account"] and view["account"] + verified),
+            ("Order", view["po_number"]),
+            (
+                "Contract",
+                contract and f"{contract['number']}, {money(contract['amount'], currency)} a period",
+            ),
+            ("Credit notes", view["credit_notes"]),
+            ("Attested by", view["attested_by"]),
+            ("Approved by", [a["by"] + " (sole approver)" * a["sole_approver"] for a in view["approvals"]]),
+            ("Waived", [f"{waiver['code']} by {waiver['by']}" for waiver in view["waivers"]]),
+            ("Payments", [f"{each['id']} ({each['state']})" for each in view["payments"]]),
+            ("Terms", view["terms"]),
+        ]
+    )
+    if view["findings"] or view["notes"]:
+        heading("Findings")
+        print_findings(view, view["id"], notes=True)
+    if view["order"]:
+        heading("Order")
+        print_order(view["order"])
+    if view["evidence"]:
+        heading("Document")
+        _print_evidence(view["evidence"])
+    heading("History")
+    print_history(view["history"])
+
+
+def _print_evidence(evidence: View) -> None:
+    facts(
+        [
+            ("File", evidence["file"]),
+            ("Part", evidence["part"] if evidence["part"] != evidence["file"] else None),
+            ("From", evidence["sender"] and evidence["sender"] + _AUTHENTICATED[evidence["authenticated"]]),
+            ("Subject", evidence["subject"]),
+            ("Stored at", evidence["stored_at"] or "erased"),
+        ]
+    )
+    say()
+    table(("Field", "Read as", "Where"), [list(each.values()) for each in evidence["read"]])
+    if evidence["hidden_text"]:
+        heading("Text that a person would not see (none of it was used)")
+        say(" ".join(evidence["hidden_text"].split())[:_HIDDEN_TEXT_SHOWN])

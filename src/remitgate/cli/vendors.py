@@ -1,0 +1,121 @@
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import table
+from remitgate.cli.values import parse_domain
+from remitgate.desk.lookup import record, vendor_id
+from remitgate.desk.views import vendor_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account, parse_bic
+from remitgate.kernel.claim import Method
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
+
+_Vendor = Annotated[str, typer.Argument(metavar="VENDOR", help="The vendor's id or name.")]
+_Account = Annotated[str | None, typer.Option(help="An IBAN, ROUTING:NUMBER or COUNTRY:NUMBER.")]
+_Phones = Annotated[list[str] | None, typer.Option("--phone")]
+_Emails = Annotated[list[str] | None, typer.Option("--email")]
+_Domains = Annotated[list[str] | None, typer.Option("--domain")]
+_Terms = Annotated[int | None, typer.Option(min=0, max=3650, metavar="DAYS", help="Payment terms.")]
+
+
+def _list(call: Invocation) -> None:
+    """List vendors, with their verified accounts and phones."""
+    with call.desk() as desk:
+        views = [vendor_view(vendor) for _, vendor in sorted(desk.books.vendors.items())]
+    rows = (
+        (
+            view["vendor_id"],
+            view["name"],
+            "blocked" if view["blocked"] else "verified" if view["verified"] else "pending",
+            "\n".join(view["accounts"]),
+            "\n".join(view["phones"]),
+        )
+        for view in views
+    )
+    call.answer(views, lambda: table(("Id", "Name", "State", "Accounts", "Phones"), rows))
+
+
+def _add(
+    call: Invocation,
+    id: Annotated[str, typer.Argument(help="Its id in your accounting system.")],
+    name: Annotated[str, typer.Option()],
+    account: _Account = None,
+    bic: str | None = None,
+    phones: _Phones = None,
+    emails: _Emails = None,
+    domains: _Domains = None,
+    terms: _Terms = None,
+    method: Method = "transfer",
+    department: str | None = None,
+) -> None:
+    """Add a vendor. Once the first bill has been taken in, it waits until it is verified."""
+    details = VendorDetails(name.strip(), terms, method, department)
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        if id in transaction.books.vendors:
+            raise InputError(f"There is a vendor {id!r} already. Use `remitgate vendors change`.")
+        contacts = _contacts(phones, emails, domains)
+        decision = transaction.ask(cmd.PutVendor, id, details, _accounts(account, bic), contacts)
+    conclude(call, decision, f"Added {id}.")
+
+
+def _change(
+    call: Invocation,
+    vendor: _Vendor,
+    name: str | None = None,
+    account: _Account = None,
+    bic: str | None = None,
+    phones: _Phones = None,
+    emails: _Emails = None,
+    domains: _Domains = None,
+    terms: _Terms = None,
+    method: Method | None = None,
+    department: str | None = None,
+) -> None:
+    """Change a vendor. A new account or contact waits until it is verified."""
+    given = {"name": name, "terms_days": terms, "method": method, "department": department}
+    changes = {field: value for field, value in given.items() if value is not None}
+    _put(call, vendor, changes, _accounts(account, bic), _contacts(phones, emails, domains))
+
+
+def _block(call: Invocation, vendor: _Vendor) -> None:
+    """Hold all of a vendor's bills."""
+    _put(call, vendor, {"blocked": True}, (), Contacts())
+
+
+def _unblock(call: Invocation, vendor: _Vendor) -> None:
+    """Let a blocked vendor's bills move again."""
+    _put(call, vendor, {"blocked": False}, (), Contacts())
+
+
+vendors = {"list": _list, "add": _add, "change": _change, "block": _block, "unblock": _unblock}
+
+
+def _put(
+    call: Invocation,
+    typed: str,
+    changes: Mapping[str, object],
+    accounts: tuple[VendorAccount, ...],
+    contacts: Contacts,
+) -> None:
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        vendor = record(transaction.books.vendors, vendor_id(transaction.books, typed), "vendor")
+        details = replace(vendor.details, **changes)
+        decision = transaction.ask(cmd.PutVendor, vendor.id, details, accounts, contacts)
+    conclude(call, decision, "Recorded.")
+
+
+def _accounts(account: str | None, bic: str | None) -> tuple[VendorAccount, ...]:
+    if account is None and bic is not None:
+        raise InputError("--bic describes an account. Give --account too.")
+    return (VendorAccount(parse_account(account), parse_bic(bic) if bic else None),) if account else ()
+
+
+def _contacts(phones: list[str] | None, emails: list[str] | None, domains: list[str] | None) -> Contacts:
+    addresses = tuple(email.strip().lower() for email in emails or ())
+    return Contacts(tuple(phones or ()), addresses, tuple(map(parse_domain, domains or ())))

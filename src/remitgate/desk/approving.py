@@ -1,0 +1,37 @@
+"""Approving many bills at once, each on its own merits."""
+
+from collections.abc import Iterable
+
+from remitgate.desk.desk import Desk, policy_of
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.company import Actor
+from remitgate.kernel.controls.approval_limits import ApprovalLimits
+from remitgate.kernel.draft import Decision
+
+
+def approve(desk: Desk, actor: Actor, ids: Iterable[str], seen: str | None = None) -> dict[str, Decision]:
+    with desk.transaction(actor) as transaction:
+        return {id: transaction.ask(cmd.Approve, id, seen) for id in _credits_first(transaction.books, ids)}
+
+
+def approve_ready(desk: Desk, actor: Actor) -> dict[str, Decision]:
+    """A bill is looked at when its turn comes: an earlier approval may have freed it, or used its order."""
+    decisions = {}
+    with desk.transaction(actor) as transaction:
+        books = transaction.books
+        oldest_first = sorted(books.live_bills(), key=lambda id: books.bills[id].at)
+        for id in _credits_first(books, oldest_first):
+            if transaction.books.bills[id].status == "ready" and is_routine(transaction.books, id):
+                decisions[id] = transaction.ask(cmd.Approve, id)
+    return decisions
+
+
+def is_routine(books: Books, id: str) -> bool:
+    limits = policy_of(books).find(ApprovalLimits) or ApprovalLimits()
+    return limits.is_routine(Case(books, books.bills[id]))
+
+
+def _credits_first(books: Books, ids: Iterable[str]) -> list[str]:
+    return sorted(dict.fromkeys(ids), key=lambda id: not ((bill := books.bills.get(id)) and bill.is_credit))

@@ -1,0 +1,108 @@
+"""Brings a recorded bank file to its path, once, whenever the process may die.
+
+An empty draft is made beside the path before the run is committed, and is filled and renamed after.
+So while the draft exists nobody can have seen the file, and writing it is safe. Once the draft is gone
+the file has been there, and only a person can say whether it reached the bank.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from remitgate.desk.desk import Desk
+from remitgate.journal.documents import digest_of
+from remitgate.journal.errors import JournalError
+from remitgate.journal.files import fill_and_rename, sync_folder, write_atomically
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.kernel.payments import Run
+
+
+def paying_lock(desk: Desk) -> FileLock:
+    """The journal alone stops a second payment. This stops two commands from finishing one file."""
+    return FileLock(desk.home.folder / "pay.lock")
+
+
+@contextmanager
+def claim_path(desk: Desk, run: Run) -> Iterator[None]:
+    """Proves that the file can be written while the release can still be rolled back."""
+    path, draft = Path(run.path), _draft_of(run)
+    _require_free(path)
+    try:
+        draft.touch(0o600)
+        sync_folder(draft.parent)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Nothing was released.") from error
+    try:
+        yield
+    except Exception:
+        if run.id not in desk.journal.refresh().runs:
+            draft.unlink(missing_ok=True)
+        raise
+
+
+def deliver(desk: Desk, actor: Actor, run: Run) -> None:
+    try:
+        fill_and_rename(_draft_of(run), Path(run.path), [_content(desk, run)])
+    except OSError as error:
+        raise RemitgateError(
+            f"The payments are released, but {run.path} could not be written: {error.strerror}. "
+            "Put that right and run `remitgate pay` again, which finishes the file."
+        ) from error
+    desk.ask(actor, cmd.DeliverRun, run.id, run.path)
+
+
+def recover(desk: Desk, actor: Actor) -> tuple[list[Run], list[Run]]:
+    """Of the runs that were cut short: those now finished, and those that a person must look into."""
+    finished, in_doubt = [], []
+    for run in sorted(desk.journal.refresh().runs.values(), key=lambda run: (run.at, run.id)):
+        if run.delivered:
+            continue
+        path = Path(run.path)
+        with desk.transaction(actor) as transaction:
+            may_deliver = transaction.preview(cmd.DeliverRun, run.id, run.path).allowed
+        if may_deliver and _draft_of(run).exists() and not path.exists():
+            deliver(desk, actor, run)
+            finished.append(run)
+        elif may_deliver and path.is_file() and digest_of(path.read_bytes()) == run.digest:
+            desk.ask(actor, cmd.DeliverRun, run.id, run.path)
+            finished.append(run)
+        else:
+            in_doubt.append(run)
+    return finished, in_doubt
+
+
+def write_again(desk: Desk, actor: Actor, id: str, path: Path) -> Decision:
+    """The same bytes, so the same message id: most banks refuse a file that they have already had."""
+    path = path.absolute()
+    with paying_lock(desk):
+        _require_free(path)
+        with desk.transaction(actor) as transaction:
+            decision = transaction.ask(cmd.DeliverRun, id, ascii(str(path))[1:-1])
+            content = _content(desk, transaction.books.runs[id]) if decision.allowed else b""
+        if decision.allowed:
+            _draft_of(desk.books.runs[id]).unlink(missing_ok=True)
+            write_atomically(path, [content])
+    return decision
+
+
+def _draft_of(run: Run) -> Path:
+    return Path(run.path).with_name(f".{run.id}.draft")
+
+
+def _require_free(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(
+            f"{path} exists, and may be a bank file that has not been uploaded yet. Choose another name."
+        )
+
+
+def _content(desk: Desk, run: Run) -> bytes:
+    content = desk.home.documents.get(run.digest)
+    if content is None:
+        raise JournalError(f"The stored copy of {run.id} has been erased. Restore it from a backup.")
+    return content

@@ -1,0 +1,108 @@
+"""The one door: every surface submits its commands here, and they are decided inside the write lock."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Concatenate, ParamSpec, Self
+
+from remitgate.journal.home import Home
+from remitgate.journal.journal import Journal, Writer, missing_journal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.decide import decide
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import policy_from_text
+
+SYSTEM = Actor("system", "desk", "internal")
+
+P = ParamSpec("P")
+Clock = Callable[[], float]
+CommandType = Callable[Concatenate[Actor, int, P], cmd.Command]
+
+
+def policy_of(books: Books) -> Policy:
+    return policy_from_text(books.policy.tables)
+
+
+class Transaction:
+    """Stamps each command with one actor and one time, so that no surface can choose either."""
+
+    def __init__(self, writer: Writer, actor: Actor, at: int) -> None:
+        self._writer = writer
+        self.actor = actor
+        self.at = at
+
+    @property
+    def books(self) -> Books:
+        return self._writer.books
+
+    def preview(self, kind: CommandType[P], *args: P.args, **kwargs: P.kwargs) -> Decision:
+        return decide(self.books, policy_of(self.books), kind(self.actor, self.at, *args, **kwargs))
+
+    def ask(self, kind: CommandType[P], *args: P.args, **kwargs: P.kwargs) -> Decision:
+        return self.submit(kind(self.actor, self.at, *args, **kwargs))
+
+    def submit(self, command: cmd.Command) -> Decision:
+        """Journals every decision but one that was allowed and changed nothing."""
+        decision = decide(self.books, policy_of(self.books), command)
+        if decision.events or not decision.allowed:
+            self._writer.append(command, decision)
+        return decision
+
+
+class Desk:
+    def __init__(self, journal: Journal, clock: Clock = time.time) -> None:
+        self.journal = journal
+        self.home = journal.home
+        self._clock = clock
+
+    @classmethod
+    def open(cls, home: Home, clock: Clock = time.time) -> Self:
+        desk = cls(Journal(home), clock)
+        try:
+            if not desk.journal.refresh().is_open:
+                raise missing_journal(home)
+            desk._wake_waiting_bills()
+        except BaseException:
+            desk.journal.store.close()
+            raise
+        return desk
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.journal.close()
+
+    @property
+    def books(self) -> Books:
+        """As of the last transaction. Decisions never use this: they catch up under the lock."""
+        return self.journal.books
+
+    def now(self) -> int:
+        return max(int(self._clock()), self.books.clock)
+
+    def person(self, name: str | None = None) -> Actor:
+        """The administrator's word for who is at the keyboard, and journalled as such."""
+        asked = name or self.books.company.founder
+        known = [each.name for each in self.books.people.values() if each.name.casefold() == asked.casefold()]
+        return Actor("person", known[0] if known else asked, "asserted")
+
+    @contextmanager
+    def transaction(self, actor: Actor) -> Iterator[Transaction]:
+        """All its decisions are recorded or none. Keep slow work outside: it holds the write lock."""
+        with self.journal.writing() as writer:
+            transaction = Transaction(writer, actor, self.now())
+            if writer.gap is not None:
+                transaction.submit(cmd.ReportGap(SYSTEM, transaction.at, writer.gap))
+            yield transaction
+
+    def ask(self, actor: Actor, kind: CommandType[P], *args: P.args, **kwargs: P.kwargs) -> Decision:
+        with self.transaction(actor) as transaction:
+            return transaction.ask(kind, *args, **kwargs)
+
+    def _wake_waiting_bills(self) -> None:
+        if any(due <= self.now() for due in self.books.alarms.values()):
+            self.ask(SYSTEM, cmd.PassTime)

@@ -1,0 +1,77 @@
+"""What quarantine saw, for people only: all of its text is a stranger's."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import msgspec
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.views import View
+from remitgate.desk.wording import timestamp
+from remitgate.intake.customs import CAUSES, Cause, SetAside
+from remitgate.intake.reading import Anchor, Found
+from remitgate.intake.report import Part, Report
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.company import Document
+
+_ERASED = Report("(erased)", (Part("(erased)"),))
+
+
+def bill_evidence(desk: Desk, bill: Bill) -> View | None:
+    document = desk.books.documents.get(bill.document or "")
+    if document is None:
+        return None
+    number = next((number for number, id in document.bills if id == bill.id), 0)
+    report, part = _parts(desk, document).get(number, (_ERASED, _ERASED.parts[0]))
+    fields = msgspec.structs.asdict(part.reading) if part.reading else {}
+    printed = [(name, found) for name, found in fields.items() if isinstance(found, Found)]
+    printed += [("account", found) for found in fields.get("accounts", ())]
+    return {
+        **_origin(desk, document, report, part),
+        "read": [
+            {"field": name, "value": str(found.value), "where": _where(found.anchor)}
+            for name, found in printed
+        ],
+        "hidden_text": fields.get("hidden_text") or None,
+    }
+
+
+def set_aside_items(desk: Desk, document: Document, *, routine_too: bool = False) -> Iterator[View]:
+    parts: dict[int, tuple[Report, Part]] | None = None
+    for number, code in document.set_aside:
+        cause = cast(Cause, code if code in CAUSES else "not_a_bill")
+        if SetAside(_ERASED.parts[0], cause).is_routine and not routine_too:
+            continue
+        parts = _parts(desk, document) if parts is None else parts
+        report, part = parts.get(number, (_ERASED, _ERASED.parts[0]))
+        explanation = SetAside(part, cause).explanation
+        yield {**_origin(desk, document, report, part), "cause": code, "explanation": explanation}
+
+
+def _parts(desk: Desk, document: Document) -> dict[int, tuple[Report, Part]]:
+    stored = desk.home.documents.get(document.report)
+    reports = msgspec.json.decode(stored, type=list[Report]) if stored else []
+    return dict(enumerate((report, part) for report in reports for part in report.parts))
+
+
+def _origin(desk: Desk, document: Document, report: Report, part: Part) -> View:
+    envelope, stored = report.envelope, desk.home.documents.path(document.digest)
+    return {
+        "file": report.name,
+        "part": part.name,
+        "received": timestamp(document.at),
+        "sender": envelope.sender if envelope else None,
+        "subject": envelope.subject if envelope else None,
+        "authenticated": envelope.authenticated if envelope else None,
+        "stored_at": str(stored) if stored.exists() else None,
+    }
+
+
+def _where(anchor: Anchor) -> str:
+    if anchor.page is not None and anchor.box is not None:
+        return (
+            f"page {anchor.page}, {anchor.box[0]:.0f} pt from the left, {anchor.box[1]:.0f} pt from the top"
+        )
+    if anchor.span is not None:
+        return f"characters {anchor.span[0]} to {anchor.span[1]}"
+    return anchor.path or ""

@@ -1,0 +1,50 @@
+"""Creating a company, and changing the key that signs its journal."""
+
+import secrets
+import time
+
+from msgspec.structs import replace
+
+from remitgate.desk.desk import Clock, Desk
+from remitgate.desk.wording import refusal
+from remitgate.journal.home import Home
+from remitgate.journal.journal import Journal, missing_journal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor, Company
+from remitgate.kernel.decide import decide
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import policy_text
+
+
+def found_company(home: Home, company: Company, policy: Policy, clock: Clock = time.time) -> Company:
+    """Gives the company a random id. Never starts afresh over a journal that has gone missing."""
+    company = replace(company, id=secrets.token_hex(16))
+    founder = Actor("person", company.founder, "asserted")
+    trial = decide(Books(), policy, cmd.OpenCompany(founder, 0, company, policy_text(policy), ""))
+    if not trial.allowed:
+        raise InputError(refusal(trial))
+    if not home.database.exists() and not home.keyring.is_empty():
+        raise missing_journal(home)
+    with Desk(Journal(home, create=True), clock) as desk, desk.transaction(founder) as transaction:
+        if transaction.books.is_open:
+            raise InputError(
+                f"{home.folder} already holds {transaction.books.company.name}. "
+                "For another company, point REMITGATE_HOME at another folder."
+            )
+        if not home.keyring.is_empty() and home.checkpoints.of_home(home.folder):
+            raise missing_journal(home)
+        transaction.ask(cmd.OpenCompany, company, policy_text(policy), home.keyring.generate())
+    return company
+
+
+def rotate_key(desk: Desk, actor: Actor) -> Decision:
+    """Of the two keys, the one that the journal no longer needs is destroyed only after the commit."""
+    new = desk.home.keyring.generate()
+    with desk.transaction(actor) as transaction:
+        old = desk.journal.head.public_key
+        decision = transaction.ask(cmd.RotateKey, new)
+    desk.home.keyring.discard(old if decision.allowed else new)
+    return decision

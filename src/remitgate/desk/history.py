@@ -1,0 +1,67 @@
+"""Projections of the journal: who decided what, and the ledger."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.views import View, amount_text
+from remitgate.desk.wording import timestamp
+from remitgate.journal.entries import Entry
+from remitgate.kernel.appliers import apply
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.ledger import Posting, postings
+
+
+def history(desk: Desk, mentioning: str | None = None) -> Iterator[View]:
+    return map(_entry_view, desk.journal.entries(mentioning))
+
+
+def _entry_view(entry: Entry) -> View:
+    asked = msgspec.json.decode(entry.command)
+    actor = msgspec.convert(asked["actor"], Actor)
+    return {
+        "seq": entry.seq,
+        "at": timestamp(entry.at),
+        "actor": actor.id,
+        "authenticated": actor.auth,
+        "command": asked["type"],
+        "subject": entry.subject or asked.get("bill"),
+        "outcome": entry.outcome,
+        "findings": [finding.code for finding in entry.findings],
+        "reason": asked.get("reason"),
+        "events": [type(event).__name__ for event in entry.events],
+    }
+
+
+def ledger_lines(desk: Desk) -> Iterator[tuple[Entry, Posting]]:
+    books = Books()
+    for entry in desk.journal.entries():
+        for event in entry.events:
+            for posting in postings(books, event):
+                yield entry, posting
+            books = apply(books, event)
+
+
+def posting_view(entry: Entry, posting: Posting) -> View:
+    return {
+        "seq": entry.seq,
+        "at": timestamp(entry.at),
+        "account": posting.account,
+        "amount": amount_text(posting.amount, posting.currency),
+        "currency": posting.currency,
+        "record": posting.record,
+    }
+
+
+def trial_balance(desk: Desk) -> list[View]:
+    """A debit balance is positive, so each currency's balances sum to zero."""
+    balances: dict[tuple[str, str], int] = {}
+    for _, posting in ledger_lines(desk):
+        key = (posting.currency, posting.account)
+        balances[key] = balances.get(key, 0) + posting.amount
+    return [
+        {"account": account, "balance": amount_text(balance, currency), "currency": currency}
+        for (currency, account), balance in sorted(balances.items())
+    ]

@@ -1,0 +1,39 @@
+"""Finds the record that a person means."""
+
+from collections.abc import Iterable
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.keys import name_key
+from remitgate.kernel.table import Table, V, listed
+
+_SHORTEST_PREFIX = len("B-1234")
+
+
+def full_id(table: Table[V], typed: str, likely: Iterable[str] = ()) -> str:
+    """The id that `typed` is or begins. If there is none it stays as typed, for the kernel to refuse."""
+    if typed in table or len(typed) < _SHORTEST_PREFIX:
+        return typed
+    prefix = typed.capitalize()
+    matches = [id for id in likely if id.startswith(prefix)] or [
+        id for id, _ in table.items() if id.startswith(prefix)
+    ]
+    if len(matches) > 1:
+        raise InputError(f"{typed} could be any of {', '.join(sorted(matches)[:5])}. Give more of the id.")
+    return matches[0] if matches else typed
+
+
+def bill_id(books: Books, typed: str) -> str:
+    return typed if typed in books.bills else full_id(books.bills, typed, books.live_bills())
+
+
+def vendor_id(books: Books, typed: str) -> str:
+    """By id, or by a name that only one vendor has."""
+    named = listed(books.vendor_index, f"name|{name_key(typed)}")
+    return named[0] if typed not in books.vendors and len(named) == 1 else typed
+
+
+def record(table: Table[V], id: str, noun: str) -> V:
+    if (found := table.get(id)) is None:
+        raise InputError(f"There is no {noun} {id!r}.")
+    return found

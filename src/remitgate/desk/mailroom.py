@@ -1,0 +1,118 @@
+"""Takes files in: quarantine reads them, customs types them, and the mailroom submits what results."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from remitgate.desk.desk import Desk, Transaction
+from remitgate.desk.directory import BooksDirectory
+from remitgate.intake.customs import clear
+from remitgate.intake.quarantine import MAX_FILE_BYTES, Quarantine, Setting
+from remitgate.intake.report import Report
+from remitgate.journal.documents import digest_of
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor, Document
+from remitgate.kernel.vendors import VendorAccount
+
+MAILROOM = Actor("mailroom", "intake", "internal")
+
+# One commit serves this many files. A crash loses at most their reading, which is done again.
+_FILES_PER_TRANSACTION = 50
+
+
+class Arrival(NamedTuple):
+    path: Path
+    document: Document | None  # None if the file could not be opened
+    seen_before: bool = False
+    problem: str | None = None
+    changes: tuple[str, ...] = ()
+
+
+class _Read(NamedTuple):
+    path: Path
+    digest: str
+    report: str
+    reports: list[Report]
+
+
+def take_in(desk: Desk, paths: Iterable[Path]) -> Iterator[Arrival]:
+    """One arrival for each path. A file is known by its content, so taking it in again changes nothing."""
+    company = desk.books.company
+    accounts = tuple(paying.account for paying in company.accounts)
+    with Quarantine(Setting(company.name, accounts, company.domains, company.mail_server)) as quarantine:
+        files = _read_files(desk, quarantine, paths)
+        while batch := list(islice(files, _FILES_PER_TRANSACTION)):
+            with desk.transaction(MAILROOM) as transaction:
+                arrivals = [_file(transaction, each) if isinstance(each, _Read) else each for each in batch]
+            yield from arrivals
+
+
+def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> Iterator[_Read | Arrival]:
+    passed_over: deque[Arrival] = deque()
+    being_read: deque[tuple[Path, str]] = deque()
+
+    def contents() -> Iterator[tuple[str, bytes]]:
+        for path in paths:
+            try:
+                with path.open("rb") as file:
+                    data = file.read(MAX_FILE_BYTES + 1)
+            except OSError as error:
+                passed_over.append(Arrival(path, None, problem=f"It cannot be opened: {error.strerror}."))
+                continue
+            digest = digest_of(data)
+            if known := _dealt_with(desk.books, digest):
+                passed_over.append(Arrival(path, known, seen_before=True))
+                continue
+            if len(data) <= MAX_FILE_BYTES:
+                desk.home.documents.put(data)
+            being_read.append((path, digest))
+            yield path.name, data
+
+    for reports in quarantine.read_all(contents()):
+        while passed_over:
+            yield passed_over.popleft()
+        yield _Read(*being_read.popleft(), desk.home.documents.put(msgspec.json.encode(reports)), reports)
+    yield from passed_over
+
+
+def _dealt_with(books: Books, digest: str) -> Document | None:
+    """A file that could not be read gets another try: OCR may have been installed, or a worker been slow."""
+    document = books.documents.get(digest)
+    failed = document and not document.bills and any(cause == "unreadable" for _, cause in document.set_aside)
+    return None if failed else document
+
+
+def _file(transaction: Transaction, read: _Read) -> Arrival:
+    if known := _dealt_with(transaction.books, read.digest):
+        return Arrival(read.path, known, seen_before=True)
+    bills: list[tuple[int, str]] = []
+    set_aside: list[tuple[int, str]] = []
+    asked_for: list[tuple[str, str]] = []
+    first_part = 0
+    for report in read.reports:
+        cleared = clear(report, BooksDirectory(transaction.books))
+        set_aside += [(first_part + report.parts.index(each.part), each.cause) for each in cleared.set_aside]
+        asked_for += cleared.announced_accounts
+        for each in cleared.claims:
+            part = first_part + report.parts.index(each.part)
+            decision = transaction.ask(cmd.SubmitBill, each.claim, read.digest)
+            if decision.subject is None:
+                set_aside.append((part, "incomplete"))
+                continue
+            bills.append((part, decision.subject))
+            unverified = [finding for finding in decision.findings if finding.code == "account_unverified"]
+            asked_for += [(finding.cites[0], finding.cites[1]) for finding in unverified]
+        first_part += len(report.parts)
+    # A request enrols nothing. It gives a person the call to make.
+    requests = [
+        transaction.ask(cmd.RequestChange, vendor, VendorAccount(account))
+        for vendor, account in dict.fromkeys(asked_for)
+    ]
+    transaction.ask(cmd.FileDocument, Document(read.digest, read.report, 0, tuple(bills), tuple(set_aside)))
+    changes = tuple(request.subject for request in requests if request.outcome == "hold" and request.subject)
+    return Arrival(read.path, transaction.books.documents[read.digest], changes=changes)

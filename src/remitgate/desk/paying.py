@@ -1,0 +1,169 @@
+"""Releases approved bills into bank files."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from remitgate.desk.delivery import claim_path, deliver, paying_lock, recover
+from remitgate.desk.desk import Desk, Transaction
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.company import Actor
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.findings import Finding, blocking
+from remitgate.kernel.handlers.payments import JOURNAL_GAP
+from remitgate.kernel.keys import derive_id
+from remitgate.kernel.payments import Payment, Run
+from remitgate.rails import pain001
+from remitgate.rails.profile import Profile
+from remitgate.rails.transfers import Party, Transfer
+
+
+class PayOptions(NamedTuple):
+    out: Path
+    profile: Profile = Profile()
+    due_by: date | None = None
+    execute_on: date | None = None  # today by default
+    on_due_date: bool = False  # each transfer waits at the bank until its bill is due
+    bills: tuple[str, ...] = ()  # only these
+    amount: int | None = None  # a part of the one bill named
+
+
+class Left(NamedTuple):
+    """An approved bill that was not paid: a control stopped it, or the bank's format cannot carry it."""
+
+    bill: str
+    findings: tuple[Finding, ...] = ()
+    obstacle: str | None = None
+
+
+class Paid(NamedTuple):
+    runs: list[Run]
+    netted: list[Payment]  # covered in full by credit notes
+    left: list[Left]
+    recovered: list[Run]  # of an earlier command that was cut short
+    in_doubt: list[Run]  # likewise, but the file may have been written and taken away
+
+
+def pay(desk: Desk, actor: Actor, options: PayOptions) -> Paid:
+    """The journal records the release, and the file's bytes, before any of them reaches the file."""
+    with paying_lock(desk):
+        recovered, in_doubt = recover(desk, actor)
+        with ExitStack() as claims:
+            with desk.transaction(actor) as transaction:
+                transfers, netted, left = _release_all(transaction, options)
+                runs = []
+                for number, (payer, batch) in enumerate(_files(transfers, options.profile), start=1):
+                    run = _record_run(desk, transaction, payer, batch, options, number)
+                    claims.enter_context(claim_path(desk, run))
+                    runs.append(run)
+            for run in runs:
+                deliver(desk, actor, run)
+    return Paid(runs, netted, left, recovered, in_doubt)
+
+
+def due_date(books: Books, bill: Bill) -> date | None:
+    claim, vendor = bill.claim, books.vendors.get(bill.claim.vendor or "")
+    if claim.due_date or claim.issue_date is None or vendor is None or vendor.details.terms_days is None:
+        return claim.due_date
+    return claim.issue_date + min(timedelta(vendor.details.terms_days), date.max - claim.issue_date)
+
+
+def _release_all(
+    transaction: Transaction, options: PayOptions
+) -> tuple[dict[Party, list[Transfer]], list[Payment], list[Left]]:
+    today = datetime.fromtimestamp(transaction.at, UTC).astimezone().date()
+    if options.execute_on is not None and options.execute_on < today:
+        raise InputError(f"The execution date {options.execute_on} is in the past. Banks refuse that.")
+    transfers: dict[Party, list[Transfer]] = {}
+    netted, left = [], []
+    for id in options.bills or _payable(transaction.books, options.due_by):
+        if transaction.books.gap:
+            left.append(Left(id, (JOURNAL_GAP(),)))
+            continue
+        trial = transaction.preview(cmd.RequestPayment, id, options.amount)
+        if trial.allowed and (planned := trial.books.payments[trial.subject or ""]).amount:
+            payer, transfer = _transfer(trial.books, planned, options.execute_on or today, options)
+            if obstacle := pain001.obstacle(payer, transfer, options.profile):
+                left.append(Left(id, obstacle=obstacle))
+                continue
+        decision = transaction.ask(cmd.RequestPayment, id, options.amount)
+        if decision.allowed:
+            reserved = decision.subject or ""
+            decision = transaction.ask(cmd.ReleasePayment, reserved)
+            if transaction.books.payments[reserved].state == "reserved":
+                transaction.ask(cmd.CancelPayment, reserved)
+        if not decision.allowed:
+            left.append(Left(id, blocking(decision.findings)))
+        elif (payment := transaction.books.payments[decision.subject or ""]).amount:
+            payer, transfer = _transfer(transaction.books, payment, options.execute_on or today, options)
+            transfers.setdefault(payer, []).append(transfer)
+        else:
+            netted.append(payment)
+    return transfers, netted, left
+
+
+def _payable(books: Books, due_by: date | None) -> list[str]:
+    """Soonest due first, so that is where a vendor's free credit goes."""
+    due = []
+    for id in books.live_bills():
+        bill = books.bills[id]
+        if bill.status == "approved" and not bill.is_credit and bill.remaining > 0:
+            day = due_date(books, bill) or date.min
+            if Case(books, bill).is_transfer and day <= (due_by or date.max):
+                due.append((day, id))
+    return [id for _, id in sorted(due)]
+
+
+def _transfer(books: Books, payment: Payment, earliest: date, options: PayOptions) -> tuple[Party, Transfer]:
+    company, vendor = books.company, books.vendors[payment.vendor]
+    paying = next(each for each in company.accounts if each.account == payment.paying_account)
+    account = vendor.account(payment.account)
+    assert account is not None, "verified_accounts is essential"
+    bills = [books.bills[allocation.bill] for allocation in payment.bills]
+    due = [day for bill in bills if options.on_due_date and (day := due_date(books, bill))]
+    transfer = Transfer(
+        payment.id,
+        Party(account.holder or vendor.details.name, account.account, account.bic, vendor.details.address),
+        payment.amount,
+        payment.currency,
+        max(earliest, min(due, default=earliest)),
+        tuple(bill.claim.number or "" for bill in bills),
+        tuple(books.bills[credit.bill].claim.number or "" for credit in payment.credits),
+        bills[0].claim.payment_reference if len(bills) == 1 else None,
+    )
+    return Party(company.name, paying.account, paying.bic, company.address), transfer
+
+
+def _files(
+    transfers: dict[Party, list[Transfer]], profile: Profile
+) -> Iterator[tuple[Party, list[Transfer]]]:
+    for payer, own in transfers.items():
+        for batch in pain001.split(own, profile):
+            yield payer, batch
+
+
+def _record_run(
+    desk: Desk,
+    transaction: Transaction,
+    payer: Party,
+    batch: list[Transfer],
+    options: PayOptions,
+    number: int,
+) -> Run:
+    payments = tuple(transfer.id for transfer in batch)
+    id = derive_id("R", transaction.books.company.id, *payments)
+    content = pain001.write(id, datetime.fromtimestamp(transaction.at, UTC), payer, batch, options.profile)
+    out = options.out.absolute()
+    path = out if number == 1 else out.with_stem(f"{out.stem}-{number}")
+    if not str(path).isprintable():
+        raise InputError(f"The path {str(path)!a} holds characters that cannot be recorded. Choose another.")
+    format = f"pain.001.001.{options.profile.version}"
+    run = Run(id, format, desk.home.documents.put(content), payments, str(path), transaction.at)
+    recorded = transaction.ask(cmd.RecordRun, run)
+    assert recorded.allowed, "whoever released the payments may record their file"
+    return run

@@ -1,0 +1,54 @@
+"""Policies as TOML files."""
+
+import inspect
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+import tomlkit
+
+from remitgate.desk.files import read_file
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import BUILT_IN, built_in, policy_from, tables_of
+
+FORMAT = 1
+_MOST_BYTES = 2**20
+
+
+def load_policy(source: str, left_out: Literal["default", "off"]) -> Policy:
+    """A built-in policy by its name, or a file by its path."""
+    if source in BUILT_IN:
+        return built_in(source)
+    if not Path(source).exists():
+        raise InputError(f"{source!r} is neither a file nor a built-in policy ({', '.join(BUILT_IN)}).")
+    try:
+        document = tomllib.loads(read_file(Path(source), _MOST_BYTES).decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"The policy {source} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"The policy {source} is not valid TOML: {error}.") from error
+    if (format := document.pop("format", FORMAT)) != FORMAT:
+        raise InputError(f"The policy {source} has format {format!r}, and this release reads {FORMAT}.")
+    tables = document.pop("controls", {})
+    if document or not isinstance(tables, dict):
+        stray = next(iter(document), "controls")
+        raise InputError(f"The policy {source} has the key {stray!r}. It takes only [controls.NAME] tables.")
+    return policy_from(tables, left_out)
+
+
+def policy_toml(policy: Policy) -> str:
+    controls = tomlkit.table(is_super_table=True)
+    for name, parameters in tables_of(policy).items():
+        table = tomlkit.table()
+        table.add(tomlkit.comment((inspect.getdoc(LIBRARY[name]) or "").splitlines()[0]))
+        for key, value in parameters.items():
+            if isinstance(value, dict):
+                inline = tomlkit.inline_table()
+                inline.update(value)
+                table.add(key, inline)
+            else:
+                table.add(key, value)
+        controls.add(name, table)
+    return tomlkit.dumps({"format": FORMAT, "controls": controls})

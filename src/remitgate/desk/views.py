@@ -1,0 +1,207 @@
+"""Records as plain values for any surface: amounts are decimal strings and dates are ISO."""
+
+from datetime import date
+from typing import Any
+
+from remitgate.desk.paying import due_date
+from remitgate.desk.wording import describe, timestamp
+from remitgate.kernel.accounts import display_account
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.company import Person
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.findings import Finding, blocking
+from remitgate.kernel.keys import order_key
+from remitgate.kernel.money import to_decimal
+from remitgate.kernel.obligations import Contract, Order
+from remitgate.kernel.payments import Payment, Run
+from remitgate.kernel.vendors import Change, Vendor
+
+View = dict[str, Any]
+
+
+def amount_text(minor: int | None, currency: str) -> str | None:
+    return None if minor is None else f"{to_decimal(minor, currency):f}"
+
+
+def _day(day: date | None) -> str | None:
+    return day.isoformat() if day else None
+
+
+def _account(account: str | None) -> str | None:
+    return display_account(account) if account else None
+
+
+def findings_view(findings: tuple[Finding, ...], currency: str) -> View:
+    """A note stops nothing, so it is kept apart from the findings that do."""
+    return {
+        "findings": [describe(finding, currency) for finding in blocking(findings)],
+        "notes": [describe(finding, currency) for finding in findings if finding.effect == "note"],
+    }
+
+
+def decision_view(decision: Decision) -> View:
+    books, subject = decision.books, decision.subject or ""
+    bill, payment = books.bills.get(subject), books.payments.get(subject)
+    currency = bill.claim.currency if bill else payment.currency if payment else books.company.currency
+    view = {"id": decision.subject, "outcome": decision.outcome, **findings_view(decision.findings, currency)}
+    return {**view, "status": bill.status} if bill else view
+
+
+def bill_view(books: Books, bill: Bill) -> View:
+    claim, currency = bill.claim, bill.claim.currency
+    vendor = books.vendors.get(claim.vendor or "")
+    return {
+        "id": bill.id,
+        "status": bill.status,
+        "kind": claim.kind,
+        "vendor_id": claim.vendor,
+        "vendor_name": vendor.details.name if vendor else None,
+        "invoice_number": claim.number,
+        "issue_date": _day(claim.issue_date),
+        "due_date": _day(due_date(books, bill)),
+        "total": amount_text(claim.total, currency),
+        "amount_due": amount_text(None if claim.total is None else claim.payable, currency),
+        "remaining": amount_text(0 if bill.rejected else bill.remaining, currency),
+        "currency": currency,
+        "po_number": claim.order,
+        **findings_view(bill.findings if bill.is_live or bill.rejected else (), currency),
+    }
+
+
+def bill_detail(books: Books, bill: Bill) -> View:
+    case, claim = Case(books, bill), bill.claim
+    return {
+        **bill_view(books, bill),
+        "net": amount_text(claim.net, claim.currency),
+        "tax": amount_text(claim.tax, claim.currency),
+        "method": claim.method
+        if case.vendor is None or claim.method != "transfer"
+        else case.vendor.details.method,
+        "account": _account(case.account),
+        "account_verified": bool(case.vendor and case.vendor.account(case.account)),
+        "accounts_printed": [display_account(account) for account in claim.accounts],
+        "payment_reference": claim.payment_reference,
+        "credited_number": claim.credited_number,
+        "credit_notes": [credit.id for credit in case.credits],
+        "department": bill.department,
+        "terms": case.terms,
+        "order": order_view(books, case.order) if case.order else None,
+        "contract": contract_view(case.contract) if case.contract else None,
+        "entered_by": list(bill.entered_by),
+        "attested_by": bill.attested_by,
+        "approvals": [{"by": each.by, "sole_approver": each.sole} for each in bill.approvals],
+        "waivers": [{"by": each.by, "code": each.code} for each in bill.waivers],
+        "payments": [payment_view(books.payments[id]) for id in bill.payments],
+        "paid_elsewhere": amount_text(bill.paid_elsewhere, claim.currency),
+    }
+
+
+def order_view(books: Books, order: Order) -> View:
+    fulfilment = books.fulfilments[order_key(order.number)]
+    return {
+        "po_number": order.number,
+        "vendor_id": order.vendor,
+        "currency": order.currency,
+        "closed": order.closed,
+        "ordered": amount_text(fulfilment.worth.ordered, order.currency),
+        "received": amount_text(fulfilment.worth.received, order.currency),
+        "billed": amount_text(fulfilment.billed, order.currency),
+        "lines": [
+            {
+                "line": line.id,
+                "description": line.description,
+                "quantity": f"{line.quantity:f}",
+                "received": f"{fulfilment.tally(line.id).received(line):f}",
+                "unit_price": f"{line.unit_price:f}",
+                "tax_rate": f"{line.tax_rate:f}",
+                "service": line.service,
+            }
+            for line in order.lines
+        ],
+    }
+
+
+def contract_view(contract: Contract) -> View:
+    return {
+        "number": contract.number,
+        "vendor_id": contract.vendor,
+        "amount": amount_text(contract.amount, contract.currency),
+        "currency": contract.currency,
+        "is_ceiling": contract.is_ceiling,
+        "months": contract.months,
+        "start": _day(contract.start),
+        "end": _day(contract.end),
+    }
+
+
+def vendor_view(vendor: Vendor) -> View:
+    return {
+        "vendor_id": vendor.id,
+        "name": vendor.details.name,
+        "verified": vendor.verified,
+        "blocked": vendor.details.blocked,
+        "method": vendor.details.method,
+        "accounts": [display_account(each.account) for each in vendor.accounts],
+        "phones": list(vendor.contacts.phones),
+        "emails": list(vendor.contacts.emails),
+        "domains": list(vendor.contacts.domains),
+    }
+
+
+def change_view(books: Books, change: Change) -> View:
+    vendor, contacts = books.vendors[change.vendor], change.contacts
+    return {
+        "id": change.id,
+        "vendor_id": vendor.id,
+        "vendor_name": vendor.details.name,
+        "new_vendor": not vendor.verified,
+        "accounts": [display_account(each.account) for each in change.accounts],
+        "contacts": [*contacts.phones, *contacts.emails, *contacts.domains] if contacts else [],
+        "phones_on_file": [phone for phone in change.phones_on_file if phone in vendor.contacts.phones],
+        "requested_by": change.requested_by,
+        "requested_at": timestamp(change.at),
+        "calls": [{"by": call.by, "at": timestamp(call.at), "number": call.number} for call in change.calls],
+    }
+
+
+def payment_view(payment: Payment) -> View:
+    return {
+        "id": payment.id,
+        "state": payment.state,
+        "vendor_id": payment.vendor,
+        "account": _account(payment.account),
+        "amount": amount_text(payment.amount, payment.currency),
+        "currency": payment.currency,
+        "bills": [allocation.bill for allocation in payment.bills],
+        "credit_notes": [allocation.bill for allocation in payment.credits],
+        "run": payment.run,
+    }
+
+
+def run_view(books: Books, run: Run) -> View:
+    payments = [books.payments[id] for id in run.payments]
+    totals: dict[str, int] = {}
+    for payment in payments:
+        totals[payment.currency] = totals.get(payment.currency, 0) + payment.amount
+    return {
+        "id": run.id,
+        "path": run.path,
+        "format": run.format,
+        "sha256": run.digest,
+        "at": timestamp(run.at),
+        "written": books.runs[run.id].delivered,
+        "totals": {currency: amount_text(total, currency) for currency, total in sorted(totals.items())},
+        "payments": [payment_view(payment) for payment in payments],
+    }
+
+
+def person_view(person: Person, currency: str) -> View:
+    return {
+        "name": person.name,
+        "roles": list(person.roles),
+        "limit": amount_text(person.limit, currency),
+        "delegate": person.delegate,
+        "active": person.active,
+    }

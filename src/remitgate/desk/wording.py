@@ -1,0 +1,50 @@
+"""Findings in words. The journal stores codes, so the words are free to improve."""
+
+from datetime import UTC, datetime
+from typing import TypedDict
+
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.findings import REASONS, Effect, Finding, blocking
+from remitgate.kernel.money import format_money, to_decimal
+
+
+class FindingView(TypedDict):
+    code: str
+    effect: Effect
+    says: str
+    remedy: str
+    cites: list[str]
+    amount: str | None
+    waivable: bool
+    until: str | None
+
+
+def describe(finding: Finding, currency: str) -> FindingView:
+    reason = REASONS.get(finding.code)
+    amount = format_money(finding.amount or 0, currency)
+    return {
+        "code": finding.code,
+        "effect": finding.effect,
+        "says": reason.says.format(*finding.cites, amount=amount) if reason else finding.code,
+        "remedy": reason.remedy if reason and finding.effect != "note" else "",
+        "cites": list(finding.cites),
+        "amount": None if finding.amount is None else f"{to_decimal(finding.amount, currency):f}",
+        "waivable": finding.waivable,
+        "until": None if finding.until is None else timestamp(finding.until),
+    }
+
+
+def sentence(finding: FindingView) -> str:
+    """What is wrong, with the records cited that the words do not already name."""
+    cites = [cite for cite in finding["cites"] if cite not in finding["says"]]
+    until = f" Until {finding['until']}." if finding["until"] else ""
+    return finding["says"] + (f" [{', '.join(cites)}]" if cites else "") + until
+
+
+def refusal(decision: Decision) -> str:
+    views = [describe(finding, decision.books.company.currency) for finding in blocking(decision.findings)]
+    return " ".join(f"{sentence(view)} {view['remedy']}".strip() for view in views)
+
+
+def timestamp(at: int) -> str:
+    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,1 @@
+"""A made-up bakery with its books and a morning of mail. Every domain ends in `.example`."""
