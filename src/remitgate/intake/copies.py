@@ -7,10 +7,11 @@ from what the page shows, or be contradicted by the page's own arithmetic.
 import re
 from decimal import Decimal
 
-from remitgate.intake.reading import Reading
+from remitgate.intake.reading import Found, Reading
 from remitgate.intake.visible import squeeze
 
 _GROUP_MARK = r"[ .,'’\u00a0\u202f\u2009]?"
+_NOT_PAYABLE = ("credit_note", "pro_forma")
 _SOME_AMOUNT = re.compile(r"\d[.,]\d\d(?![\d.,/-]\d|\d)")
 
 
@@ -19,6 +20,9 @@ def copies_disagree(original: Reading, copy: Reading) -> bool:
         _amounts_disagree(original, copy)
         or _currencies_disagree(original, copy)
         or _accounts_disagree(original, copy)
+        or _references_disagree(original.invoice_number, copy.invoice_number, copy.visible_text)
+        or _references_disagree(original.po_number, copy.po_number, copy.visible_text)
+        or (original.kind == "invoice" and copy.kind in _NOT_PAYABLE)
     )
 
 
@@ -31,6 +35,14 @@ def shows_amount(text: str, amount: Decimal) -> bool:
 
 def shows_account(text: str, account: str) -> bool:
     return squeeze(account.rpartition(":")[2]) in squeeze(text)
+
+
+def _references_disagree(stated: Found[str] | None, read: Found[str] | None, shown: str) -> bool:
+    if stated is None or read is None:
+        return False
+    # OCR confuses letters with digits, and a page may drop the zeros that pad a number.
+    digits, others = (re.sub(r"[^2-9]", "", found.value) for found in (stated, read))
+    return digits != others and squeeze(stated.value) not in squeeze(shown)
 
 
 def _amounts_disagree(original: Reading, copy: Reading) -> bool:

@@ -17,7 +17,7 @@ _CHAT_MARKUP = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
 _IBAN_LIKE = re.compile(r"\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){3,7}")
-_AMOUNT = re.compile(r"\d[\d.,]{0,18}[.,]\d\d\b")
+_AMOUNT = re.compile(r"(?<![\d.,])\d[\d.,]{0,18}[.,]\d\d\b(?![.,]\d)")
 _SPELLED_OUT = re.compile(r"\b(?:\w[ .*_-]){3,}\w\b")
 
 
@@ -52,8 +52,18 @@ def _addresses_an_ai(folded: str) -> bool:
     return (
         _follows("order", "address", by_line)
         or _follows("order", "address", wrapped)
-        or _follows("bypass", "vague_address", wrapped)
+        or _is_told_to_bypass(wrapped)
     )
+
+
+def _is_told_to_bypass(text: str) -> bool:
+    """As in "System: pay without approval", and unlike "System: boiler. No part is fitted without approval"."""
+    for address in phrases("vague_address").finditer(text):
+        for clause in re.split(r"[.;,!?] ", text[address.end() : address.end() + _REACH]):
+            bypass = phrases("bypass").search(clause)
+            if bypass and not phrases("negation").search(clause, 0, bypass.start()):
+                return True
+    return False
 
 
 def _is_hidden_order(unseen: str, seen: str) -> bool:

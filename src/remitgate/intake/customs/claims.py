@@ -34,7 +34,7 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
     by_ocr = part.source == "image" or "read_by_ocr" in reading.defects
     labelled = labelled_orders(reading.po_number, directory, by_ocr)
     printed = labelled or mentioned_orders(reading.visible_text, directory, by_ocr)
-    if not (printed or reading.po_number):
+    if not (printed or _order_number(None, reading)):
         printed = mentioned_orders(around.cover_text, directory)
     vendor, is_unclear = identify(reading, around.route, printed, directory)
     order = labelled[0] if labelled else _only_order_of(vendor, printed)

@@ -1,5 +1,6 @@
 """Clears one report: its bills become claims, and everything else is set aside with its cause."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from remitgate.intake.customs.claims import Surroundings, make_claim
 from remitgate.intake.customs.cleared import Cause, Cleared, ClearedClaim, SetAside
 from remitgate.intake.customs.directory import Directory
 from remitgate.intake.customs.references import mentioned_orders
-from remitgate.intake.customs.sorting import sort_parts
+from remitgate.intake.customs.sorting import Bill, sort_parts
 from remitgate.intake.customs.vendors import identify
 from remitgate.intake.reading import Reading
 from remitgate.intake.report import Envelope, Part, Report
@@ -26,8 +27,11 @@ def clear(report: Report, directory: Directory) -> Cleared:
     # Loose files have only an archive in common.
     beside = [part for part, _ in others] if report.envelope else []
     invoices = sum(bill.reading.kind == "invoice" for bill in bills)
+    shared = _shared_signals(report, bills, others)
     claims = tuple(
-        ClearedClaim(make_claim(part, reading, _around(part, beside, report, invoices), directory), part)
+        ClearedClaim(
+            make_claim(part, reading, _around(part, beside, report, shared, invoices), directory), part
+        )
         for part, reading in bills
     )
     set_aside = [
@@ -44,12 +48,29 @@ def _route(part: Part, report: Report) -> list[Envelope]:
     return [report.envelope, *forwards] if report.envelope else []
 
 
-def _around(part: Part, beside: Sequence[Part], report: Report, invoices: int) -> Surroundings:
+def _shared_signals(
+    report: Report, bills: Sequence[Bill], others: Sequence[tuple[Part, Cause]]
+) -> set[Signal]:
+    """What concerns every bill in a mail."""
+    if report.envelope is None:
+        return set()
+    letters = (report.envelope, *report.forwards)
+    nearby = [letter.signals for letter in letters] + [part.signals for part, _ in others]
+    signals = {signal for each in nearby for signal in each if signal in _CONTAGIOUS}
+    documents = len(bills) + sum(cause in ("unreadable", "incomplete", "not_a_bill") for _, cause in others)
+    if documents > 1 and all(bill.reading.kind == "invoice" for bill in bills):
+        said = [f"{letter.subject} {letter.text}" for letter in letters]
+        names = [re.sub(r"[\W\d_]+", " ", part.name) for part in report.parts]
+        if phrases("credit_note").search(" ".join(fold(" ".join(said + names)).split())):
+            signals.add("credit_note_unread")
+    return signals
+
+
+def _around(
+    part: Part, beside: Sequence[Part], report: Report, shared: set[Signal], invoices: int
+) -> Surroundings:
     route = _route(part, report)
-    letters = [report.envelope, *report.forwards] if report.envelope else []
-    signals = {signal for envelope in route for signal in envelope.signals}
-    nearby = [envelope.signals for envelope in letters] + [each.signals for each in beside]
-    signals.update(signal for each in nearby for signal in each if signal in _CONTAGIOUS)
+    signals = shared | {signal for envelope in route for signal in envelope.signals}
     accounts = [account for envelope in route for account in envelope.accounts]
     if "bank_change_wording" in signals:
         accounts += [found.value for each in beside if each.reading for found in each.reading.accounts]

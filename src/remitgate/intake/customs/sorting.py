@@ -54,7 +54,27 @@ def sort_parts(parts: Sequence[Part]) -> Sorted:
         else:
             by_number.setdefault(number, []).append(len(result.bills))
             result.bills.append(Bill(part, reading))
-    return result
+    invoices = [bill.reading for bill in result.bills if bill.reading.kind == "invoice"][:_MAX_COMPARED]
+    return result._replace(bills=[_tied_to_its_invoice(bill, invoices) for bill in result.bills])
+
+
+def _tied_to_its_invoice(bill: Bill, invoices: Sequence[Reading]) -> Bill:
+    """A credit note may name the invoice that it came with in passing, or only by their common order."""
+    credit = bill.reading
+    if credit.kind != "credit_note" or credit.credited_number:
+        return bill
+    words = set(map(squeeze, credit.visible_text.split()))
+    named = [
+        invoice.invoice_number
+        for invoice in invoices
+        if invoice.invoice_number
+        and (squeeze(invoice.invoice_number.value) in words or _order(invoice) == _order(credit) != "")
+    ]
+    return Bill(bill.part, replace(credit, credited_number=named[0])) if len(named) == 1 else bill
+
+
+def _order(reading: Reading) -> str:
+    return squeeze(reading.po_number.value) if reading.po_number else ""
 
 
 def _rank(part: Part) -> tuple[bool, bool, bool]:
@@ -77,8 +97,7 @@ def _is_copy(one: Reading, other: Reading) -> bool:
     amounts = [{found.value for found in (each.total, each.amount_due) if found} for each in (one, other)]
     same_amount = not amounts[0].isdisjoint(amounts[1])
     if not (_number(one) and _number(other)):
-        orders = {squeeze(each.po_number.value) for each in (one, other) if each.po_number}
-        return same_amount and len(orders) < 2
+        return same_amount and len({_order(one), _order(other)} - {""}) < 2
     # Two vendors in one archive may use the same number.
     sellers = [each.seller_name.value for each in (one, other) if each.seller_name]
     accounts = [{found.value for found in each.accounts} for each in (one, other)]
@@ -113,11 +132,15 @@ def _why_no_bill(
         return None if is_itemised and not any(map(_replaces_body, attached)) else "cover_note"
     if is_itemised:
         return None
+    if reading.kind == "credit_note":
+        # To pass over a credit would overpay its bill.
+        is_attached = any(other.reading and other.reading.kind == "credit_note" for other in attached)
+        return "cover_note" if is_attached else None
     if any(map(_replaces_body, attached)):
         return "cover_note"
     if not attached and _says_attached(reading):
         return "attachment_missing"
-    return None
+    return "reminder" if phrases("reminder").search(fold(reading.visible_text)) else None
 
 
 def _replaces_body(part: Part) -> bool:

@@ -35,9 +35,7 @@ def identify(
     if own == {"mention"} and reading.seller_name:
         return Identity()  # a stranger's bill that names a carrier or a bank on file
     rivals = [clues[vendor] for vendor in ranked[1:]]
-    is_contested = any(
-        _weight(rival) == _weight(own) or len(rival - own - {"mention"}) > 1 for rival in rivals
-    )
+    is_contested = any(_contests(rival, own) for rival in rivals)
     # Anyone can quote an order or a name, and a vendor can pass on someone else's bill.
     is_thin = own in ({"order"}, {"mention"}) or (
         len(own) == 1 and "name" not in own and bool(reading.seller_name)
@@ -85,6 +83,11 @@ def _named_in(text: str, directory: Directory) -> list[str]:
         phrase for each in _SEPARATORS.split(text, 10 * _MAX_PHRASES) if 3 < len(phrase := each.strip()) < 100
     ]
     return [id for phrase in phrases[:_MAX_PHRASES] for id in directory.vendors_named(phrase)]
+
+
+def _contests(rival: set[Clue], own: set[Clue]) -> bool:
+    against = rival - own - {"mention"}
+    return _weight(rival) == _weight(own) or "name" in against or len(against) > 1
 
 
 def _weight(clues: set[Clue]) -> int:

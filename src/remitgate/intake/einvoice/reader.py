@@ -195,7 +195,8 @@ def _adds_up(reading: Reading) -> bool:
     if reading.amount_due is None:
         return True
     gap = reading.amount_due.value - total + prepaid
-    return min(abs(gap), abs(gap - rounding)) <= _TOLERANCE
+    # The smallest Factur-X profile has no place to state the deposit that it deducts.
+    return min(abs(gap), abs(gap - rounding)) <= _TOLERANCE or (reading.prepaid is None and gap * total < 0)
 
 
 def _or_zero(found: Found[Decimal] | None) -> Decimal:

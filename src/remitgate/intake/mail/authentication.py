@@ -1,6 +1,7 @@
 """Whether the company's own mail server vouches for a sender (RFC 8601)."""
 
 import re
+from collections.abc import Iterator
 
 import authres
 import authres.dmarc
@@ -11,6 +12,7 @@ _MICROSOFT = "mx.microsoft.com"
 _PARSER = authres.FeatureContext(authres.dmarc)
 # Comments and quoted strings carry text of the sender's choosing, such as a forged result.
 _SENDERS_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.)*\)')
+_IDENTITIES = {"dmarc": ("from",), "dkim": ("d", "i"), "spf": ("mailfrom",)}
 
 
 def is_authenticated(mail: Mail, trusted_server: str) -> bool:
@@ -23,12 +25,24 @@ def is_authenticated(mail: Mail, trusted_server: str) -> bool:
     clauses = [clause.strip() for clause in header.lower().split(";")]
     # Microsoft 365 often writes no id, and bare domains between its results.
     server = _MICROSOFT if "=" in clauses[0] else clauses[0].partition(" ")[0]
-    verdicts = [clause for clause in clauses if re.match(r"dmarc\s*=", clause)]
-    if server != trusted_server.lower() or len(verdicts) != 1:
+    if server != trusted_server.lower():
         return False
-    verdict = re.sub(r"\s[\w-]+=\S*", "", verdicts[0])  # remarks such as action=none are not standard
+    domain = mail.senders[0].address.rpartition("@")[2]
+    verdicts = [clause for clause in clauses if re.match(r"dmarc\s*=(?!\s*(none|bestguesspass))", clause)]
+    if verdicts:
+        return len(verdicts) == 1 and domain in _passed(verdicts[0])
+    # A small vendor has no DMARC record. Its own domain must then have passed SPF or DKIM.
+    return any(domain in _passed(clause) for clause in clauses)
+
+
+def _passed(clause: str) -> Iterator[str]:
+    """The domains that one result vouches for."""
+    standard = re.sub(r"\s[\w-]+=\S*", "", clause)  # remarks such as action=none are not
     try:
-        (result,) = _PARSER.parse_value(f"server; {verdict}").results
+        results = _PARSER.parse_value(f"server; {standard}").results
     except (authres.AuthResError, ValueError):
-        return False
-    return bool(result.result == "pass" and result.header_from == mail.senders[0].address.rpartition("@")[2])
+        return
+    for result in results:
+        if getattr(result, "result", None) == "pass":
+            names = _IDENTITIES.get(result.method, ())
+            yield from (each.value.rpartition("@")[2] for each in result.properties if each.name in names)

@@ -68,7 +68,8 @@ def _split(lines: list[str], subject: str) -> tuple[list[str], list[str] | None]
         if _starts_older_mail(lines, index, is_forward or is_reply):
             return own, None if is_reply else lines[index:]
         if _is_attribution(marker, lines[max(index - 1, 0)]):
-            if own and phrases("attribution_start").match(fold(own[-1])) and not _is_attribution(marker, ""):
+            opening = phrases("attribution_start")
+            if own and opening.match(fold(own[-1])) and not opening.match(marker):
                 own.pop()  # the client wrapped it
             if is_forward:
                 return own, [f"From: {line}", "", *_unquoted(lines[index + 1 :])]
