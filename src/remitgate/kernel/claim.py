@@ -30,6 +30,7 @@ Signal = Literal[
     "hidden_text",
     "instruction_to_ai",
     "addressed_to_another",
+    "marked_paid",
     # How sure the reading is.
     "read_by_ocr",
     "copies_disagree",

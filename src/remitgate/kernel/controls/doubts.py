@@ -18,6 +18,7 @@ _WORDING: dict[Signal, str] = {
     "hidden_text": "It holds text that a person would not see. None of that was used.",
     "instruction_to_ai": "It holds instructions aimed at an AI.",
     "addressed_to_another": "It is addressed to another company.",
+    "marked_paid": "It says that it has been paid already.",
     "read_by_ocr": "It was read from an image.",
     "copies_disagree": "Its XML and its page disagree.",
     "totals_disagree": "Its amounts do not add up.",
@@ -42,6 +43,7 @@ class Doubts(Control, frozen=True):
     review: tuple[Signal, ...] = (
         "instruction_to_ai",
         "addressed_to_another",
+        "marked_paid",
         "copies_disagree",
         "totals_disagree",
         "amount_ambiguous",
