@@ -9,9 +9,9 @@ from remitgate.kernel.claim import is_reference
 from remitgate.kernel.keys import order_key
 from remitgate.kernel.money import MAX_MINOR, format_money, round_to_minor, to_decimal
 from remitgate.kernel.obligations import ZERO
-from remitgate.ledgers.cells import keyword, text_of
 from remitgate.ledgers.row import Row, agreed
 from remitgate.ledgers.vocabulary import FLAGS, BillState
+from remitgate.rails.tables.cells import keyword, text_of
 
 AMOUNTS = ("total", "net", "line_amount", "unit_price", "open_balance")
 

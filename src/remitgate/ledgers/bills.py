@@ -10,11 +10,11 @@ from remitgate.kernel.books import Books, number_key
 from remitgate.kernel.claim import Claim, Kind, is_reference
 from remitgate.kernel.keys import derive_id, reference_key
 from remitgate.ledgers.bill_amounts import AMOUNTS, charges_of, paid_of, stated, total_of
-from remitgate.ledgers.cells import text_of
 from remitgate.ledgers.directory import Directory, vendor_field
 from remitgate.ledgers.row import Row, agreed
 from remitgate.ledgers.source import Source
 from remitgate.ledgers.vocabulary import BILL_STATES, BILL_TYPES, METHODS, BillState, BillType
+from remitgate.rails.tables.cells import text_of
 
 _IDENTITY = ("vendor_id", "vendor_name", "vendor_reference", "invoice_number", "record_id", "invoice_date")
 

@@ -4,11 +4,11 @@ from remitgate.kernel.books import Books
 from remitgate.kernel.claim import is_reference
 from remitgate.kernel.keys import order_key
 from remitgate.kernel.obligations import Contract
-from remitgate.ledgers.cells import keyword, text_of
 from remitgate.ledgers.directory import Directory, vendor_field
 from remitgate.ledgers.row import Row
 from remitgate.ledgers.source import Source
 from remitgate.ledgers.vocabulary import CEILINGS, FLAGS, ORDER_STAGES, PERIOD_MONTHS
+from remitgate.rails.tables.cells import keyword, text_of
 
 
 def read_contracts(source: Source, books: Books) -> list[tuple[Row, Contract]]:

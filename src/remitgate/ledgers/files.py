@@ -1,23 +1,18 @@
 """From a file's bytes to the grid of cells that holds the table."""
 
-import csv
 from collections.abc import Sequence
-from io import StringIO
-from itertools import islice
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from remitgate.kernel.errors import InputError
-from remitgate.ledgers.cells import Cell, keyword
-from remitgate.ledgers.columns import HEADER_SEARCH_ROWS, Layout, find_header
 from remitgate.ledgers.options import ImportOptions
 from remitgate.ledgers.workbook import Workbook
+from remitgate.rails.decoding import decoded
+from remitgate.rails.tables.cells import Cell, keyword
+from remitgate.rails.tables.columns import Layout, find_header
+from remitgate.rails.tables.delimited import all_rows, separator_of
 
 MAX_FILE_BYTES = 100 * 2**20
-MAX_ROWS = 1_100_000  # a full Excel sheet
 
-_SEPARATORS = ",;\t|"
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old XLS workbook, or one with a password",
     b"%PDF": "a PDF",
@@ -50,31 +45,7 @@ def read_grid(name: str, data: bytes, layout: Layout, options: ImportOptions) ->
 
 def _text_grid(name: str, data: bytes, layout: Layout, options: ImportOptions) -> Grid:
     text, notes = _decoded(name, data, options.encoding)
-    head = list(islice(StringIO(text, newline=None), HEADER_SEARCH_ROWS))
-
-    def columns_recognised(separator: str) -> tuple[int, int]:
-        # Line by line, so that a stray quotation mark in a title cannot hide the header.
-        rows = [
-            next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), []) for line in head
-        ]
-        header = find_header(rows, layout, options.columns)
-        return len(header.columns), len(header.names)
-
-    separator = max(_SEPARATORS, key=columns_recognised)
-    rows: list[list[str]] = []
-    try:
-        for row in csv.reader(
-            StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-        ):
-            rows.append(row)
-            if len(rows) > MAX_ROWS:
-                raise InputError(f"{name} has more than {MAX_ROWS:,} rows. Export it in several parts.")
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, row {len(rows) + 1}: this is not valid CSV ({error}). "
-            "Look for a quotation mark that is not closed, or not doubled inside a value."
-        ) from error
-    return Grid(rows, True, notes)
+    return Grid(all_rows(name, text, separator_of(text, layout, options.columns)), True, notes)
 
 
 def _decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, list[str]]:
@@ -85,9 +56,7 @@ def _decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, list[st
             raise InputError(f"--encoding {encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
         except UnicodeError as error:
             raise InputError(f"{name} is not {encoding} text ({error}). Try another --encoding.") from error
-    # The three that Excel writes in western Europe and the Americas. A wider choice guesses wrong.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
-    if match is None:
+    if (match := decoded(data)) is None:
         raise InputError(f"{name} is not UTF-8 text. Save it as CSV UTF-8, or name its --encoding.")
     guessed = match.encoding == "cp1252" and not data.isascii()
     return str(match), ["Read as Windows-1252. If names look wrong, import again with --encoding."] * guessed

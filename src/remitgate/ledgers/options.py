@@ -5,9 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from remitgate.rails.tables.dates import DateOrder as DateOrder
+from remitgate.rails.tables.numbers import DecimalMark as DecimalMark
+
 TableName = Literal["vendors", "orders", "receipts", "contracts", "bills"]
-DateOrder = Literal["dmy", "mdy"]
-DecimalMark = Literal[".", ","]
 
 
 class ImportOptions(Struct, frozen=True):

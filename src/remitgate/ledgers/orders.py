@@ -11,11 +11,11 @@ from remitgate.kernel.claim import MAX_LINES, is_reference
 from remitgate.kernel.keys import order_key
 from remitgate.kernel.money import round_to_minor, to_decimal
 from remitgate.kernel.obligations import ZERO, Order, OrderLine
-from remitgate.ledgers.cells import keyword, text_of
 from remitgate.ledgers.directory import Directory, slug, vendor_field
 from remitgate.ledgers.row import Row, agreed
 from remitgate.ledgers.source import Source
 from remitgate.ledgers.vocabulary import ORDER_STAGES, SERVICES, Stage
+from remitgate.rails.tables.cells import keyword, text_of
 
 WHOLE_ORDER = "ORDER"  # the id of the one line of an order known only by its total
 MAX_TAX_RATE = 30  # above any country's, so a larger gap between net and total is not tax

@@ -3,7 +3,7 @@
 A row with a receipt number is that receipt, on that order line. A row without one is known only by its
 order line and day. It is taken for a delivery on file with the same quantities, or else as a revision of
 the largest, and is new only when the file has more rows for that line and day than the books have.
-Every doubt therefore ends in too little received, which holds a bill, and never in too much.
+Every doubt between two files therefore ends in too little received, which holds a bill.
 """
 
 from collections import defaultdict
@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from remitgate.kernel.books import Books
 from remitgate.kernel.keys import derive_id, order_key, reference_key
 from remitgate.kernel.obligations import ZERO, Order, Receipt
-from remitgate.ledgers.cells import keyword
 from remitgate.ledgers.directory import slug
 from remitgate.ledgers.orders import WHOLE_ORDER, line_id
 from remitgate.ledgers.row import Row, conflict
 from remitgate.ledgers.source import Source
 from remitgate.ledgers.vocabulary import RECEIPT_STAGES, RETURNS
+from remitgate.rails.tables.cells import keyword
 
 _NUMBERED, _UNNUMBERED = "GR", "GD"
 
@@ -185,10 +185,13 @@ def _identified(
             free.remove(earlier)
             result.insert(0, (row, replace(earlier, accepted=ZERO, rejected=ZERO)))
             row.source.note(row, "Replaced a delivery of the same day that was imported without a number")
-    changed = []
+    changed, seen = [], set()
     for row, receipt in deliveries:
         if receipt.id:
             continue
+        if receipt in seen:
+            row.source.note(row, "Counted as further deliveries, though equal to an earlier row in the file")
+        seen.add(receipt)
         if same := _equal(receipt, free):
             free.remove(same)
             result.append((row, replace(receipt, id=same.id)))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.money import round_to_minor, to_decimal, to_minor
-from remitgate.ledgers.cells import Ambiguous, Cell, Unreadable, keyword, quoted, text_of
-from remitgate.ledgers.dates import read_date
-from remitgate.ledgers.numbers import currencies_meant, read_number, spelling_of
 from remitgate.ledgers.vocabulary import FLAGS, NO_TAX
+from remitgate.rails.tables.cells import Ambiguous, Cell, Unreadable, keyword, quoted, text_of
+from remitgate.rails.tables.dates import read_date
+from remitgate.rails.tables.numbers import currencies_meant, read_number, spelling_of
 
 if TYPE_CHECKING:
     from remitgate.ledgers.source import Source

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from remitgate.kernel.errors import InputError
-from remitgate.ledgers.cells import Cell, quoted, text_of, tidy
-from remitgate.ledgers.columns import Header, Layout, currency_in, find_header
-from remitgate.ledgers.dates import is_half_converted, orders_shown
 from remitgate.ledgers.files import Grid
-from remitgate.ledgers.numbers import marks_shown, spelling_of
 from remitgate.ledgers.options import DateOrder, DecimalMark, ImportOptions
 from remitgate.ledgers.row import Fault, Row
+from remitgate.rails.tables.cells import Cell, quoted, text_of, tidy
+from remitgate.rails.tables.columns import Header, Layout, currency_in, find_header
+from remitgate.rails.tables.dates import is_half_converted, orders_shown
+from remitgate.rails.tables.numbers import marks_shown, spelling_of
 
 MAX_FAULTS = 20
 _ROWS_NAMED = 5

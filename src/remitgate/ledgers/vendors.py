@@ -11,13 +11,14 @@ from remitgate.kernel.books import Books
 from remitgate.kernel.company import Address
 from remitgate.kernel.keys import phone_key
 from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
-from remitgate.ledgers.cells import keyword
 from remitgate.ledgers.countries import country_code
 from remitgate.ledgers.directory import Directory, slug, spelling, vendor_id
 from remitgate.ledgers.row import Row, agreed, conflict
 from remitgate.ledgers.source import Source
 from remitgate.ledgers.vendor_accounts import accounts_of
 from remitgate.ledgers.vocabulary import FLAGS, METHODS, VENDOR_BLOCKED
+from remitgate.rails.tables.cells import keyword
+from remitgate.rails.tables.numbers import spelling_of
 
 MAX_TERMS_DAYS = 365
 
@@ -176,8 +177,10 @@ def _terms_days(row: Row) -> int | None:
     """Terms only suggest a due date, so those that are not a count of days are noted and left out."""
     if (text := row.text("terms")) is None:
         return None
+    if (bare := spelling_of(text)) and not bare.unit:
+        text = f"{min(bare.readings.values()).normalize():f}"  # 30.00 and 30,0 are 30
     net = re.search(r"(?i)\bn(?:et|etto)?[ /-]?(\d{1,3})\b", text)
-    numbers = [net[1]] if net else re.findall(r"\d+", text.removesuffix(".0"))
+    numbers = [net[1]] if net else re.findall(r"\d+", text)
     basis = keyword(row.text("terms_basis") or "daysafterbilldate")
     if not numbers and _IMMEDIATE.search(text):
         return 0

@@ -3,7 +3,7 @@
 from typing import Literal, TypeVar
 
 from remitgate.kernel.claim import Method
-from remitgate.ledgers.cells import keyword
+from remitgate.rails.tables.cells import keyword
 
 Meaning = TypeVar("Meaning")
 Stage = Literal["draft", "void", "live", "closed"]
@@ -72,8 +72,7 @@ ORDER_STAGES = _spelled(_STAGES)
 RECEIPT_STAGES: dict[str, Stage] = ORDER_STAGES | _spelled(
     {
         "draft": "ready, waiting, waiting another operation, expected, scheduled, in transit, pending, "
-        "on hold, "
-        "ordered, sent, pending receipt, to receive"
+        "on hold, ordered, sent, pending receipt, to receive"
     }
 )
 BILL_STATES: dict[str, BillState] = _spelled(

@@ -10,7 +10,7 @@ from io import BytesIO
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from remitgate.kernel.errors import InputError
-from remitgate.ledgers.cells import Cell
+from remitgate.rails.tables.cells import Cell
 
 MAX_UNPACKED_BYTES = 400 * 2**20
 MAX_CELLS = 20_000_000  # of the rectangle around a sheet's values, which the reader allocates whole

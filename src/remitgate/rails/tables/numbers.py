@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from remitgate.ledgers.cells import Ambiguous, Cell, Unreadable
-from remitgate.ledgers.options import DecimalMark
+from remitgate.rails.tables.cells import Ambiguous, Cell, Unreadable
+
+DecimalMark = Literal[".", ","]
 
 LARGEST = Decimal(10**13)
 

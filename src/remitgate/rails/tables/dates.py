@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import cache, lru_cache
+from typing import Literal
 
-from remitgate.ledgers.cells import Ambiguous, Cell, Unreadable, keyword, text_of
-from remitgate.ledgers.options import DateOrder
+from remitgate.rails.tables.cells import Ambiguous, Cell, Unreadable, keyword, text_of
+
+DateOrder = Literal["dmy", "mdy"]
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da")
 _TIME = re.compile(

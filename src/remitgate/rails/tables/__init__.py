@@ -1,0 +1,1 @@
+"""Tables as people and banks export them. Bank CSV and the imports in `ledgers` both read through this."""
