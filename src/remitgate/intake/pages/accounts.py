@@ -81,7 +81,8 @@ def _ibans(cell: Cell, by_ocr: bool) -> Iterator[Found[str] | None]:
 
 def _characters(first: Cell, start: int, length: int) -> tuple[str, list[Word]]:
     """An IBAN's groups may be spaced as widely as cells are, and may run on to the next line."""
-    characters, words = "", []
+    characters = ""
+    words: list[Word] = []
     cell: Cell | None = first
     while cell:
         for position in range(start, len(cell.text)):

@@ -1,4 +1,4 @@
-"""Gives each amount on a sheet its meaning, from the words before it, after it or at the head of its column."""
+"""Gives each amount its meaning, from the words before it, after it or at the head of its column."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from remitgate.intake.pages.labels import Label
-from remitgate.intake.pages.layout import Cell, Row
+from remitgate.intake.pages.layout import Cell
 from remitgate.intake.pages.numerals import SIGN, Numeral
 from remitgate.intake.pages.sheet import Sheet, sentence_around
 from remitgate.intake.pages.vocabulary import Role
@@ -48,35 +48,21 @@ class Entry(NamedTuple):
 
 
 def entries_of(sheet: Sheet) -> list[Entry]:
-    entries: list[Entry] = []
-    headings: Row | None = None
-    for row in sheet.rows:
-        if _is_heading_row(row, sheet):
-            headings = row
-            continue
-        for cell in row.cells:
-            for numeral, caption in _captioned(cell, headings, sheet):
-                if numeral.is_money or (
-                    caption.strength >= LIKELY and _may_be_whole_amount(cell, numeral, sheet)
-                ):
-                    entries.append(Entry(cell, numeral, sheet.number(numeral), *caption))
-    return entries
+    return [
+        Entry(cell, numeral, sheet.number(numeral), *caption)
+        for cell in sheet.cells
+        for numeral, caption in _captioned(cell, sheet)
+        if numeral.is_money or (caption.strength >= LIKELY and _may_be_whole_amount(cell, numeral, sheet))
+    ]
 
 
 def _may_be_whole_amount(cell: Cell, numeral: Numeral, sheet: Sheet) -> bool:
     """Where other amounts have cents, a bare integer is a count, a rate or an identifier."""
     is_last = not cell.text[numeral.end :].strip(" .")
-    return is_last and (sheet.decimal_mark is None or numeral.digits == "0") and len(numeral.digits) < 12
+    return is_last and (not sheet.has_cents or numeral.digits == "0") and len(numeral.digits) < 12
 
 
-def _is_heading_row(row: Row, sheet: Sheet) -> bool:
-    if row in sheet.item_headings:
-        return True
-    has_amounts = any(not numeral.is_percent for cell in row.cells for numeral in cell.numerals)
-    return not has_amounts and sum(bool(cell.roles & {*_TOTALS, Role.TAX}) for cell in row.cells) >= 2
-
-
-def _captioned(cell: Cell, headings: Row | None, sheet: Sheet) -> Iterator[tuple[Numeral, Caption]]:
+def _captioned(cell: Cell, sheet: Sheet) -> Iterator[tuple[Numeral, Caption]]:
     start, last = 0, Caption()
     for numeral in cell.numerals:
         if numeral.is_percent:
@@ -91,7 +77,7 @@ def _captioned(cell: Cell, headings: Row | None, sheet: Sheet) -> Iterator[tuple
             start, last = end, caption
             continue
         elif not _has_words(cell.text[start : numeral.start]):
-            caption = last if start else _from_outside(cell, headings, sheet)
+            caption = last if start else _from_outside(cell, sheet)
         yield numeral, caption
         if numeral.is_money:
             start, last = end, Caption()
@@ -121,39 +107,73 @@ def _trailing_label(cell: Cell, numeral: Numeral) -> Label | None:
     return None if captions_next else label
 
 
-def _from_outside(cell: Cell, headings: Row | None, sheet: Sheet) -> Caption:
-    left, passed = cell.before(), 0
-    while left and passed < _MAX_SHARED_CAPTION and not _has_words(left.text):
-        passed += _is_amount(left) or (not left.numerals and bool(left.dates))
-        left = left.before()
-    beside = _caption_at_end(left) if left else Caption()
+def _from_outside(cell: Cell, sheet: Sheet) -> Caption:
+    """For an amount with no words in its own cell."""
+    beside, is_first = _caption_to_the_left(cell, sheet)
     following = cell.after()
     is_last = not (following and _is_amount(following))
-    if beside.meaning and not passed and is_last and beside.strength >= LIKELY:
+    if beside.strength >= LIKELY and is_first and is_last:
         return beside
-    above = cell.above()
-    if (
-        above
-        and not any(numeral.is_money for numeral in above.numerals)
-        and above.row not in sheet.item_headings
-    ):
-        stacked = _heading(above, cell)
-        is_taken = (neighbour := above.after()) is not None and _is_amount(neighbour)
-        if stacked.strength >= LIKELY and stacked.meaning is not Role.AMOUNT and not is_taken:
-            return _in_column(beside, stacked, is_last)
-    heading = headings.under(cell.left, cell.right) if headings else None
-    column = _heading(heading, cell) if heading else Caption()
+    if stacked := _caption_above(cell, sheet):
+        under = cell.below(1.0)
+        is_one_of_several = not beside.meaning and under is not None and _is_amount(under)
+        return (
+            Caption(stacked.meaning, DOUBTFUL) if is_one_of_several else _in_column(beside, stacked, is_last)
+        )
+    table = sheet.tables.get(cell.row)
+    column = _meaning(set(table.column(cell))) if table else None
     if beside.strength >= LIKELY:
-        return _in_column(beside, column, is_last)
-    if headings in sheet.item_headings and (passed or not is_last):
-        return Caption()
-    if beside.meaning or headings in sheet.item_headings:
-        return beside if is_last else Caption()
-    return Caption(column.meaning, min(column.strength, DOUBTFUL))
+        return _in_column(beside, Caption(column, SURE), is_last)
+    if table and not table.lists_items and column and not beside.meaning:
+        under = cell.below(1.0)
+        is_only_row = cell.row.previous in table.headings and not (under and _is_amount(under))
+        return Caption(column, LIKELY if is_only_row and column is not Role.AMOUNT else DOUBTFUL)
+    return beside if is_first and is_last else Caption()
+
+
+def _caption_to_the_left(cell: Cell, sheet: Sheet) -> tuple[Caption, bool]:
+    """The nearest words in the row, and whether this is the first amount after them."""
+    left, is_first = cell.before(), True
+    for _ in range(_MAX_SHARED_CAPTION):
+        if not left:
+            break
+        if _has_words(left.text) and not _is_item_detail(left, sheet):
+            return _caption_at_end(left), is_first
+        is_first &= not _is_amount(left)
+        left = left.before()
+    return Caption(), is_first
+
+
+def _is_item_detail(cell: Cell, sheet: Sheet) -> bool:
+    """A quantity with its unit, or the name of a tax in an item's own column for that."""
+    table, before = sheet.tables.get(cell.row), cell.before()
+    if not (table and table.lists_items and before and len(cell.words) <= 2):
+        return False
+    if cell.numerals and cell.numerals[0].start == 0 and not cell.numerals[0].is_percent:
+        return True
+    is_item = _has_words(cell.row.cells[0].text) and Role.DESCRIPTION in table.column(cell.row.cells[0])
+    is_among_items = cell.row.previous in table.headings or any(
+        each and each.text == cell.text for each in (cell.above(), cell.below())
+    )
+    return is_item and is_among_items and Role.TAX in table.column(cell)
+
+
+def _caption_above(cell: Cell, sheet: Sheet) -> Caption | None:
+    above = cell.above()
+    if not above or above.row in sheet.item_headings or any(numeral.is_money for numeral in above.numerals):
+        return None
+    neighbour = above.after()
+    caption = caption_in(above, 0, len(above.text))
+    if caption.strength < LIKELY or (neighbour and _is_amount(neighbour)):
+        return None
+    table = sheet.tables.get(above.row)
+    if table and above.row in table.headings:
+        caption = Caption(_meaning(set(table.column(above))), caption.strength)
+    return caption
 
 
 def _in_column(row: Caption, column: Caption, is_last: bool) -> Caption:
-    """A row of several amounts, such as "Total  200.00  48.00  248.00", takes its meanings from the headings."""
+    """A row of several amounts, such as "Total  200  48  248", takes its meanings from the headings."""
     if row.meaning in _DECISIVE and row.strength >= LIKELY and row.meaning is not Role.NOT_A_TOTAL:
         return row if is_last else Caption()
     if column.meaning in (Role.NET, Role.TAX, Role.GROSS) or (column.meaning and row.strength < LIKELY):
@@ -164,17 +184,8 @@ def _in_column(row: Caption, column: Caption, is_last: bool) -> Caption:
     return row if is_last else Caption()
 
 
-def _heading(heading: Cell, cell: Cell) -> Caption:
-    """Takes in the line above too, since narrow columns wrap their headings."""
-    caption = caption_in(heading, 0, len(heading.text))
-    upper = heading.above(0.4)
-    if upper and not upper.numerals and len(upper.words) <= 2 and upper.roles & {*_TOTALS, Role.TAX}:
-        return Caption(_meaning({*upper.roles, *heading.roles}), caption.strength or LIKELY)
-    return caption
-
-
 def _caption_at_end(cell: Cell) -> Caption:
-    """A caption that already has its amount does not reach the next cell, unless that was the base of a tax."""
+    """A caption that has its amount does not reach the next cell, unless that was the base of a tax."""
     amounts = [numeral for numeral in cell.numerals if numeral.is_money]
     caption = caption_in(cell, 0, len(cell.text))
     if amounts and caption.meaning is not Role.TAX:
@@ -185,10 +196,12 @@ def _caption_at_end(cell: Cell) -> Caption:
 def caption_in(cell: Cell, start: int, end: int) -> Caption:
     labels = [label for label in cell.labels if start <= label.start < end]
     roles = {role for label in labels for role in label.roles}
-    if Role.TAX in roles and Role.INCLUDING in roles and not roles & _TOTALS - {Role.AMOUNT}:
+    if Role.TAX in roles and Role.INCLUDING in roles and not roles & {*_TOTALS, Role.PREPAID} - {Role.AMOUNT}:
         roles.discard(Role.INCLUDING)  # "incl. 19% VAT" captions the tax itself
     elif labels and Role.INCLUDING in labels[0].roles and Role.TAX in roles:
         roles = {Role.TAX}
+    if Role.DUE_DATE in roles and (roles & _TOTALS or any(start <= date.start < end for date in cell.dates)):
+        roles.add(Role.DUE)  # "Total due by 3 May"
     meaning = _meaning(roles)
     if meaning is None:
         return Caption()
@@ -206,11 +219,15 @@ def caption_in(cell: Cell, start: int, end: int) -> Caption:
 
 def _meaning(roles: set[Role]) -> Role | None:
     is_qualified = roles & {Role.INCLUDING, Role.EXCLUDING} and roles & _TOTALS
+    if {Role.TAX, Role.PREPAID} <= roles and not roles & {Role.INCLUDING, Role.EXCLUDING, Role.FILLER}:
+        return Role.TAX  # "VAT paid"
     for role in _DECISIVE:
         is_aside = role in (Role.CHARGE, Role.DISCOUNT, Role.PREPAID, Role.ROUNDING) and (
             is_qualified or Role.DUE in roles
         )
-        if role in roles and not is_aside:
+        if role in roles and not (
+            is_aside and (role is not Role.PREPAID or Role.DUE in roles or Role.TAX not in roles)
+        ):
             return role
     if Role.TAX in roles and Role.EXCLUDING in roles:
         return Role.NET

@@ -11,12 +11,13 @@ from remitgate.intake.pages.sheet import Sheet
 from remitgate.intake.pages.vocabulary import Role, vocabulary
 from remitgate.intake.reading import Found
 
-_STATES = ["AL", "AK", "AZ", "AR", "CA", "CO", "CT", "DC", "FL", "GA", "HI", "ID", "IL", "IN", "IA", "KS", "KY", "LA", "ME", "MD", "MA", "MI", "MN", "MS", "MO", "MT", "NE", "NV", "NH", "NJ", "NM", "NY", "NC", "ND", "OH", "OK", "OR", "PA", "RI", "SC", "SD", "TN", "TX", "UT", "VT", "VA", "WA", "WV", "WI", "WY"]
+_STATES = (
+    "A[KLRZ]|C[AOT]|DC|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]"
+    "|W[AIVY]"
+)
 # Marks of a country in addresses and tax numbers, by its currency.
 _COUNTRIES = {
-    "USD": re.compile(
-        rf"\b(?:{'|'.join(_STATES)}),? \d{{5}}\b|, DE 19\d{{3}}\b|\bUSA\b|\bUnited States\b|\bEIN\b"
-    ),
+    "USD": re.compile(rf"\b(?:{_STATES}),? \d{{5}}\b|, DE 19\d{{3}}\b|\bUSA\b|\bUnited States\b|\bEIN\b"),
     "CAD": re.compile(r"\b[A-Z]\d[A-Z] \d[A-Z]\d\b|\bCanada\b|\b(?:HST|QST|TVQ)\b"),
     "AUD": re.compile(r"\bABN\b|\bAustralia\b|\b(?:NSW|VIC|QLD) \d{4}\b"),
     "NZD": re.compile(r"\bNew Zealand\b|\bNZBN\b"),
@@ -79,10 +80,7 @@ def _mentions(sheet: Sheet, total: Entry | None, entries: list[Entry]) -> Iterat
 
 def _signs_in(cell: Cell, start: int = 0) -> Iterator[Found[str]]:
     for sign in SIGN.finditer(cell.text, start):
-        if (
-            sign.group() not in ("Fr.", "Ft", "Kr", "TRY", "RON", "MAD", "PHP", "COP", "RUB")
-            or len(cell.words) == 1
-        ):
+        if sign.group() not in ("Fr.", "Ft", "Kr", "TRY", "RON", "MAD", "PHP", "COP") or len(cell.words) == 1:
             yield _found(sign.group(), cell, *sign.span())
     for label in cell.labels:
         if label.start >= start and (code := vocabulary().currencies.get(label.key)):

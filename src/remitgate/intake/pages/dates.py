@@ -15,7 +15,8 @@ _START, _END = r"(?<![\w/-])(?<!\d[.,])", r"(?![^\W_t]|[./,-]\d)"
 _NUMERIC = re.compile(rf"{_START}(\d\d?|\d{{4}}) ?([./-]) ?(\d\d?) ?\2 ?(\d{{4}}|\d\d?){_END}")
 _SPELLED = (
     re.compile(
-        rf"{_START}{_DAY}[ ./-]{{0,2}}(?:of |de )?{_MONTH}[ .,/'-]{{0,3}}(?:del? )?(?P<year>\d{{4}}|\d\d){_END}(?!:\d)"
+        rf"{_START}{_DAY}[ ./-]{{0,2}}(?:of |de )?{_MONTH}[ .,/'-]{{0,3}}(?:del? )?"
+        rf"(?P<year>\d{{4}}|\d\d){_END}(?!:\d)"
     ),
     re.compile(rf"\b{_MONTH}[ ./-]{{0,2}}{_DAY}[ ,./-]{{1,3}}(?P<year>\d{{4}}){_END}"),
     re.compile(rf"{_START}(?P<year>\d{{4}})[ /-]{_MONTH}[ /-]{_DAY}{_END}"),

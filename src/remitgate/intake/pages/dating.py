@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 
 from remitgate.intake.pages.dates import PrintedDate
 from remitgate.intake.pages.layout import Cell
 from remitgate.intake.pages.references import Reference
-from remitgate.intake.pages.sheet import Sheet, Spot, roles_between, sentence_roles, skip_punctuation
+from remitgate.intake.pages.sheet import (
+    Sheet,
+    Spot,
+    roles_between,
+    sentence_around,
+    sentence_roles,
+    skip_punctuation,
+)
 from remitgate.intake.pages.vocabulary import Role
 from remitgate.intake.reading import Found
 
@@ -24,6 +32,15 @@ _NOT_ISSUE = {
     Role.LOOSE_ORDER,
     Role.DELIVERY_NOTE,
     Role.CREDITED,
+}
+_NOT_ISSUE_AT_ALL = {
+    *_NOT_ISSUE,
+    Role.PAY,
+    Role.DUE,
+    Role.PREPAID,
+    Role.CHARGE,
+    Role.CONTRACT,
+    Role.OLD_BALANCE,
 }
 
 
@@ -87,6 +104,18 @@ def _issue_dates(sheet: Sheet, number: Reference | None) -> Iterator[Dated]:
         yield from filter(None, map(_letter_date, row.cells))
     if number and (beside := date_at(number.cell, skip_punctuation(number.cell, number.end))):
         yield beside
+    # Under a label that is not known, the first date of the heading is still the likeliest.
+    for row in takewhile(
+        lambda row: row not in sheet.item_headings, sheet.rows[:_HEAD_ROWS] if number else ()
+    ):
+        for cell in row.cells:
+            labels = (cell, cell.before(), cell.above(0.8))
+            if (
+                len(cell.dates) == 1
+                and len(cell.words) <= 10
+                and not any(each and each.roles & _NOT_ISSUE_AT_ALL for each in labels)
+            ):
+                yield Dated(cell, cell.dates[0])
 
 
 def _after_qualifier(spot: Spot) -> Dated | None:
@@ -119,6 +148,10 @@ def _due_dates(sheet: Sheet) -> Iterator[Dated]:
         wanted = {Role.DUE} if Role.FILLER in spot.label.roles else {Role.PAY, Role.DUE, Role.TERMS}
         if dated and said & wanted and not said & {Role.PREPAID, Role.PERIOD} and not _is_for_discount(dated):
             yield dated
+    for cell, label in sheet.spots(Role.DEBITED):
+        start, end = sentence_around(cell, label.start)
+        if Role.CONDITION not in roles_between(cell, start, end):
+            yield from (Dated(cell, printed) for printed in cell.dates if start <= printed.start < end)
     for spot in sheet.spots(Role.DUE, Role.TERMS):
         if dated := date_at(spot.cell, spot.value_start()):
             yield dated

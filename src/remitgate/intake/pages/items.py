@@ -1,11 +1,12 @@
 """Reads the lines of a bill. They are kept only when they add up to its net amount."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations
 from typing import NamedTuple
 
-from remitgate.intake.pages.captions import SURE, Entry, caption_in
+from remitgate.intake.pages.captions import LIKELY, SURE, Entry, caption_in
 from remitgate.intake.pages.layout import Cell, Row, anchor_of
 from remitgate.intake.pages.numerals import Numeral
 from remitgate.intake.pages.sheet import Sheet
@@ -18,6 +19,7 @@ _MAX_FIGURES = 10  # of one row
 _MAX_RATE = 30
 _HALF_CENT = Decimal("0.0051")
 _TIMES = ("x", "×", "@", "à", "*", "at")
+_BULLET = re.compile(r"^(?:[-–•*]|\[\d+\]|\d+[.)]) ")
 _SUMMARIES = (Role.TOTAL, Role.GROSS, Role.NET, Role.TAX, Role.DUE, Role.NOT_A_TOTAL, Role.OLD_BALANCE)
 
 
@@ -53,62 +55,88 @@ def read_lines(sheet: Sheet, totals: Totals) -> tuple[Line, ...]:
         for amounts in _columns(items):
             for sign in (direction, 1):
                 if run := _run_adding_up(amounts, sign * (net - sum(line.net for line in added))):
-                    return (*(_line(item, amount, sign, sheet) for item, amount in run), *added)
+                    lines = (*(_line(item, amount, sign, sheet) for item, amount in run), *added)
+                    is_gross = not totals.taxes and any(line.tax_rate for line in lines)
+                    return (
+                        () if is_gross or not any(_is_beyond_doubt(*each, sheet) for each in run) else lines
+                    )
     return ()
 
 
 def _items(sheet: Sheet) -> Iterator[_Item]:
-    headings = None
     for row in sheet.rows:
-        if row in sheet.item_headings:
-            headings = row
+        table = sheet.tables.get(row)
+        if (sheet.item_headings and not (table and table.lists_items)) or _is_dropped_amount(row):
             continue
-        figures = _figures(row, headings, sheet)
-        product = _product(figures)
-        amounts = [
-            figure
-            for figure in figures
-            if figure.numeral.is_money
-            or (
-                figure.column & {Role.AMOUNT, Role.TOTAL} and not figure.numeral.is_percent and _fills(figure)
-            )
-        ]
-        if product and product.amount not in amounts:
-            amounts.append(product.amount)
-        is_factors_only = (
-            len(figures) == 2
-            and figures[0].cell is figures[1].cell
-            and _is_counted(figures[0])
-            and not _words(row, figures)
+        figures = _figures(row, sheet)
+        if row.next and _is_dropped_amount(row.next):
+            figures += _figures(row.next, sheet)
+        product = _product(figures) or _product(
+            [part for figure in figures for part in _ungrouped(figure, sheet)]
         )
-        if amounts and not is_factors_only and not _is_summary(row, amounts[-1], product):
+        amounts = [
+            figure for figure in figures if _is_amount(figure) or (product and figure is product.amount)
+        ]
+        is_factors_only = len(figures) == 2 and _is_counted(figures[0]) and not _description(row, figures)
+        if amounts and not is_factors_only and (product or not _is_summary(row)):
             yield _Item(row, figures, amounts, product)
 
 
-def _figures(row: Row, headings: Row | None, sheet: Sheet) -> list[_Figure]:
-    figures = []
-    for cell in row.cells[-_MAX_FIGURES:]:
-        for numeral in cell.numerals[-_MAX_FIGURES:]:
-            left, right = cell.extent(numeral.start, numeral.end)
-            heading = headings.under(left - cell.height, right + cell.height) if headings else None
-            figures.append(
-                _Figure(cell, numeral, sheet.number(numeral), heading.roles if heading else frozenset())
-            )
-    return figures[-_MAX_FIGURES:]
+def _is_dropped_amount(row: Row | None) -> bool:
+    """An amount by itself, set lower than the rest of its line."""
+    if not (
+        row and row.previous and len(row.cells) == len(row.cells[0].words) == len(row.cells[0].numerals) == 1
+    ):
+        return False
+    cell, last = row.cells[0], row.previous.cells[-1]
+    return last.right < cell.left and cell.top - last.bottom < cell.height
+
+
+def _is_amount(figure: _Figure) -> bool:
+    is_in_column = bool(figure.column & {Role.AMOUNT, Role.TOTAL, Role.NET}) and _fills(figure)
+    return figure.numeral.is_money or (is_in_column and not figure.numeral.is_percent)
+
+
+def _ungrouped(figure: _Figure, sheet: Sheet) -> list[_Figure]:
+    """ "3 474.00" is three thousand and more, or else three of something at 474.00."""
+    numeral = figure.numeral
+    count, space, rest = numeral.digits.partition(" ")
+    if not space or not figure.cell.text.startswith(count, numeral.start):
+        return [figure]
+    cut = numeral.start + len(count)
+    parts = (
+        numeral._replace(end=cut, digits=count, sign="", is_money=False),
+        numeral._replace(start=cut + 1, digits=rest),
+    )
+    return [figure._replace(numeral=part, value=sheet.number(part)) for part in parts]
+
+
+def _figures(row: Row, sheet: Sheet) -> list[_Figure]:
+    table = sheet.tables.get(row)
+    return [
+        _Figure(
+            cell,
+            numeral,
+            sheet.number(numeral),
+            table.column(cell, cell.extent(numeral.start, numeral.end)) if table else frozenset(),
+        )
+        for cell in row.cells[-_MAX_FIGURES:]
+        for numeral in cell.numerals[-_MAX_FIGURES:]
+    ][-_MAX_FIGURES:]
 
 
 def _fills(figure: _Figure) -> bool:
     return figure.numeral.end - figure.numeral.start == len(figure.cell.text)
 
 
-def _is_summary(row: Row, amount: _Figure, product: _Product | None) -> bool:
-    for cell in row.cells[: amount.cell.position + 1][-_MAX_FIGURES:]:
+def _is_summary(row: Row) -> bool:
+    for cell in row.cells[-_MAX_FIGURES:]:
         end = next((numeral.start for numeral in cell.numerals if numeral.is_money), len(cell.text))
         caption = caption_in(cell, 0, end)
-        if (
-            caption.meaning in _SUMMARIES
-            and (caption.strength == SURE or Role.NOT_A_TOTAL in cell.roles)
-            and not product
+        is_section_total = caption.meaning in (Role.TOTAL, Role.NET) and caption.strength >= LIKELY
+        is_tax_included = {Role.TAX, Role.INCLUDING} <= cell.roles
+        if caption.meaning in _SUMMARIES and (
+            caption.strength == SURE or Role.NOT_A_TOTAL in cell.roles or is_tax_included or is_section_total
         ):
             return True
     return False
@@ -120,7 +148,7 @@ def _product(figures: list[_Figure]) -> _Product | None:
     discounts = [
         figure.value for figure in figures if figure.numeral.is_percent or Role.DISCOUNT in figure.column
     ]
-    factors = [1, *(1 - rate / 100 for rate in discounts[:2] if 0 < rate < 100)]
+    factors = [Decimal(1), *(1 - rate / 100 for rate in discounts[:2] if 0 < rate < 100)]
     products = [
         _Product(quantity, price, amount)
         for place, amount in enumerate(plain)
@@ -173,6 +201,12 @@ def _run_adding_up(amounts: list[tuple[_Item, _Figure]], target: Decimal) -> lis
     return [(item, amount) for item, amount in amounts[best] if amount.value]
 
 
+def _is_beyond_doubt(item: _Item, amount: _Figure, sheet: Sheet) -> bool:
+    """Lines are used to settle a total such as 1.480, which they cannot do if they are as doubtful."""
+    proofs = [[amount], *([[item.product.quantity, item.product.price]] if item.product else [])]
+    return any(all(len(each.numeral.readings(sheet.decimal_mark)) == 1 for each in proof) for proof in proofs)
+
+
 def _signed(figure: _Figure) -> Decimal:
     return -figure.value if figure.numeral.is_negative else figure.value
 
@@ -180,7 +214,7 @@ def _signed(figure: _Figure) -> Decimal:
 def _line(item: _Item, amount: _Figure, sign: int, sheet: Sheet) -> Line:
     row, product = item.row, item.product
     if not product and row.next:  # "4 × 52.25" may stand under the description
-        product = _product([*_figures(row.next, None, sheet)[:2], amount])
+        product = _product([*_figures(row.next, sheet)[:2], amount])
     counted = (
         each for each in item.figures if Role.QUANTITY in each.column and each is not amount and each.value
     )
@@ -191,11 +225,10 @@ def _line(item: _Item, amount: _Figure, sign: int, sheet: Sheet) -> Line:
         if each.value <= _MAX_RATE and each is not amount and _is_tax_rate(each, amount, product)
     )
     used = [
-        each
-        for each in item.figures
-        if each.numeral.is_money or each.numeral.is_percent or each in (product or ())
+        *(product or (amount,)),
+        *(each for each in item.figures if each.cell is amount.cell and each.numeral.is_percent),
     ]
-    description = _words(row, used) or (row.previous.text if row.previous else "")
+    description = _description(row, used) or (_description(row.previous, []) if row.previous else "")
     anchor = anchor_of((word for cell in row.cells for word in cell.words), row.page)
     return Line(
         description,
@@ -214,17 +247,17 @@ def _is_tax_rate(figure: _Figure, amount: _Figure, product: _Product | None) -> 
     return bool(heading and Role.TAX in heading and _fills(figure) and is_usual)
 
 
-def _words(row: Row, figures: list[_Figure]) -> str:
-    """The longest stretch of the row that is not one of these figures."""
+def _description(row: Row, figures: list[_Figure]) -> str:
+    """The wordiest stretch of the row that is not one of these figures."""
     parts = []
     for cell in row.cells:
         start = 0
-        for figure in figures:
-            if figure.cell is cell:
-                parts.append(cell.text[start : figure.numeral.start])
-                start = figure.numeral.end
+        for numeral in sorted(figure.numeral for figure in figures if figure.cell is cell):
+            parts.append(cell.text[start : numeral.start])
+            start = numeral.end
         parts.append(cell.text[start:])
-    words = max(parts, key=lambda part: sum(map(str.islower, part.lower()))).strip(" -–•*:,=(").split()
+    wordiest = _BULLET.sub("", max(parts, key=lambda part: sum(map(str.isalpha, part))))
+    words = wordiest.strip(" :,=(").split()
     kept = [word for place, word in enumerate(words) if not (word in _TIMES and place in (0, len(words) - 1))]
     return " ".join(kept) if sum(map(str.isalpha, "".join(kept))) > 3 else ""
 

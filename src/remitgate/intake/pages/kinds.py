@@ -36,6 +36,11 @@ class Title(NamedTuple):
     cell: Cell
     is_field: bool  # a label in ordinary print, such as "Delivery note: 77", which any document may carry
 
+    @property
+    def is_heading(self) -> bool:
+        """False for "Invoice attached." and other mentions, which make a bill only together with a total."""
+        return not self.is_field and self.cell.text[-1] not in ".!,"
+
 
 def title_of(sheet: Sheet) -> Title | None:
     best = None

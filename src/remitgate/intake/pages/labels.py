@@ -13,6 +13,7 @@ _LEADING_LETTERS = re.compile(r"[^\W\d_]{5,}(?=\d)|(?:vat|tva|btw|iva|mwst|dph|a
 _CODE_GOES_ON = re.compile(r"[-/_]\w{0,4}\d")
 _MAX_CODE_PREFIX = 4
 _MIN_COMPOUND_PREFIX = 4
+_MAX_SUFFIX = 6
 _MIN_CORRECTED_LETTERS = 5
 
 
@@ -25,7 +26,7 @@ class Label(NamedTuple):
 
 def find_labels(folded: str, by_ocr: bool) -> list[Label]:
     known = vocabulary()
-    tokens = [_token(match, folded, by_ocr) for match in _TOKEN.finditer(folded)]
+    tokens = [part for match in _TOKEN.finditer(folded) for part in _parts(*_token(match, folded, by_ocr))]
     labels: list[Label] = []
     first = 0
     while first < len(tokens):
@@ -51,6 +52,21 @@ def _token(match: re.Match[str], folded: str, by_ocr: bool) -> tuple[str, int, i
     if len(text) <= _MAX_CODE_PREFIX and _CODE_GOES_ON.match(folded, end):
         return "0", start, end  # the PO of PO-3333 belongs to the value
     return _known_form(text, by_ocr), start, end
+
+
+def _parts(word: str, start: int, end: int) -> list[tuple[str, int, int]]:
+    """ "Factuurnummer" and "OrderNo" are a label with "number" written on to it."""
+    cut = _number_suffix(word)
+    return [(word[:cut], start, start + cut), (word[cut:], start + cut, end)] if cut else [(word, start, end)]
+
+
+@lru_cache(maxsize=8192)
+def _number_suffix(word: str) -> int:
+    roles = vocabulary().roles
+    cuts = (
+        range(max(len(word) - _MAX_SUFFIX, _MIN_COMPOUND_PREFIX), len(word) - 1) if word not in roles else ()
+    )
+    return next((cut for cut in cuts if word[:cut] in roles and Role.NO in roles.get(word[cut:], ())), 0)
 
 
 @lru_cache(maxsize=8192)

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 # Codes that are also common words (ALL, TOP, CUP) are left out. Of a sign's codes, the likeliest is first.
-_CODES = """EUR USD GBP CHF PLN CZK SEK NOK DKK ISK HUF RON BGN RSD UAH TRY CAD AUD NZD SGD HKD JPY CNY KRW TWD INR
-PKR IDR MYR THB PHP VND AED SAR QAR OMR KWD BHD JOD ILS EGP MAD TND ZAR NGN KES MXN BRL ARS CLP COP RUB"""
+_CODES = """EUR USD GBP CHF PLN CZK SEK NOK DKK ISK HUF RON BGN RSD UAH TRY CAD AUD NZD SGD HKD JPY CNY KRW
+TWD INR PKR IDR MYR THB PHP VND AED SAR QAR OMR KWD BHD JOD ILS EGP MAD TND ZAR NGN KES MXN BRL ARS CLP COP"""
 SIGNS: dict[str, tuple[str, ...]] = {
     **{code: (code,) for code in _CODES.split()},
     **dict.fromkeys(("€", "Euro", "EURO", "euro", "euros", "Eur", "eur"), ("EUR",)),
@@ -18,8 +18,18 @@ SIGNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("kr.", "kr", "Kr"), ("SEK", "NOK", "DKK", "ISK")),
     **dict.fromkeys(("CA$", "C$"), ("CAD",)),
     **dict.fromkeys(("AU$", "A$"), ("AUD",)),
-    "£": ("GBP",), "US$": ("USD",), "NZ$": ("NZD",), "S$": ("SGD",), "HK$": ("HKD",), "R$": ("BRL",),
-    "¥": ("JPY", "CNY"), "₩": ("KRW",), "₺": ("TRY",), "₪": ("ILS",), "Ft": ("HUF",), "Fr.": ("CHF",),
+    "£": ("GBP",),
+    "US$": ("USD",),
+    "NZ$": ("NZD",),
+    "S$": ("SGD",),
+    "HK$": ("HKD",),
+    "R$": ("BRL",),
+    "¥": ("JPY", "CNY"),
+    "₩": ("KRW",),
+    "₺": ("TRY",),
+    "₪": ("ILS",),
+    "Ft": ("HUF",),
+    "Fr.": ("CHF",),
     "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
 }
 _SIGN = "|".join(
@@ -28,18 +38,28 @@ _SIGN = "|".join(
 )
 SIGN = re.compile(_SIGN)
 
+_SIGNS_WITH_A_DECIMAL_POINT = ("$", "US$", "£", "₹")
 _MINUS = "[-−–]"
 _NUMERAL = re.compile(
-    rf"""(?P<open>\()?(?P<minus>(?<![\w.-]){_MINUS}|\(-\)\ ?|^{_MINUS}\ )?
-    (?:(?P<before>{_SIGN})\ ?(?P<inner_minus>{_MINUS}\ ?)?|(?<![\w/])(?<!\w-)(?<!\d[.,:]))
+    rf"""
+    (?P<open>\()? (?P<minus> (?<![\w.-]){_MINUS} | \(-\)\ ? | ^{_MINUS}\ )?
+    (?: (?P<before>{_SIGN}) \ ? (?P<inner_minus>{_MINUS}\ ?)? | (?<![\w/])(?<!\w-)(?<!\d[.,:]) )
     (?P<digits>
-        (?:[1-9]\d{{0,2}}(?:(?P<group>[ .,'’])\d{{3}})(?:(?P=group)\d{{3}}){{0,3}}|[1-9]\d?(?:,\d\d){{1,3}},\d{{3}})
-        (?:[.,]\d{{1,4}})?
-        |\d{{1,12}}(?:[.,]\d{{1,6}})?
-    )(?!\d|[.,:/-]\d)
-    (?P<dash>[.,]{_MINUS}{{1,2}}|/-)?
-    (?:\ ?(?P<percent>%)|(?(before)(?!)|\ ?(?P<after>(?:{_SIGN})(?!\ ?\d+[.,]\d\d\b(?!\ ?(?:%|{_SIGN})))|(?<=,\d\d\ )e$))|(?![^\W\dx]))
-    (?P<credit>{_MINUS}(?!\S)|\ ?(?:CR|Cr|cr)\b)?(?P<close>\))?""",
+        (?: [1-9]\d{{0,2}} (?P<group>[ .,'’]) \d{{3}} (?:(?P=group)\d{{3}}){{0,3}}
+          | [1-9]\d? (?:,\d\d){{1,3}} ,\d{{3}}  # lakhs and crores
+        ) (?:[.,]\d{{1,4}})?
+      | \d{{1,12}} (?:[.,]\d{{1,6}})?
+    ) (?!\d|[.,:/-]\d)
+    (?P<dash> [.,]{_MINUS}{{1,2}} | /- )?  # in place of the cents
+    (?: \ ?(?P<percent>%)
+      | (?(before)(?!)) \ ?(?P<after>
+            (?:{_SIGN}) (?!\ ?\d+[.,]\d\d\b(?!\ ?(?:%|{_SIGN})))  # unless it leads the next amount
+          | (?<=,\d\d\ )e$  # the Finnish euro
+        )
+      | (?![^\W\dx])
+    )
+    (?P<credit> {_MINUS}(?!\S) | \ ?(?:CR|Cr|cr)\b )? (?P<close>\))?
+    """,
     re.VERBOSE,
 )
 
@@ -64,7 +84,8 @@ class Numeral(NamedTuple):
         fraction = whole.scaleb(-len(tail))
         if len(tail) != 3 or len(head) > 3 or head[0] == "0" or marks[-1] == decimal_mark or self.is_percent:
             return (fraction,)
-        return (whole,) if decimal_mark else (whole, fraction)
+        is_settled = decimal_mark or (marks[-1] == "," and self.sign in _SIGNS_WITH_A_DECIMAL_POINT)
+        return (whole,) if is_settled else (whole, fraction)
 
 
 def find_numerals(text: str) -> list[Numeral]:

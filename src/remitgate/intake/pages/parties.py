@@ -1,44 +1,46 @@
-"""Tells the seller's name from the buyer's, the bank's and every other name on the sheet."""
+"""Tells the seller's name from the buyer's and from every other name on the sheet."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from remitgate.intake.pages.kinds import KINDS
-from remitgate.intake.pages.layout import Cell, anchor_of
-from remitgate.intake.pages.sheet import Sheet, Spot, roles_between, skip_punctuation
+from rapidfuzz.fuzz import ratio
+
+from remitgate.intake.pages.layout import Cell
+from remitgate.intake.pages.names import Name, name_at, name_ending_in, unwrapped
+from remitgate.intake.pages.sheet import Sheet, Spot, skip_punctuation
 from remitgate.intake.pages.vocabulary import Role
-from remitgate.intake.reading import Anchor, Found
+from remitgate.intake.reading import Found
 from remitgate.intake.visible import squeeze
 
-_PART_END = re.compile(r" [-–—|·•●/I] | ?[|·•●] ?|, |: |; | \(|$")
+# Reasons to take a name for the seller's. Each counts once.
+_WEIGHTS = {
+    "labelled": 6.0,
+    "holds the account": 3.5,
+    "heads the sender's line": 2.0,
+    "has a legal form": 2.0,
+    "owns the domain": 2.0,
+    "comes first": 1.5,
+    "is large": 1.0,
+    "is in the footer": 1.0,
+    "heads contact details": 1.0,
+    "heads an address": 0.8,
+    "is repeated": 0.8,
+    "receives": -4.0,
+}
+_MIN_SCORE = 1.5
 _DOMAIN = re.compile(r"(?:@|www\.|https?://)(?:www\.)?([a-z0-9-]{3,})")
 _POSTCODE = re.compile(
-    r"\b(?:\d{4,6}|\d\d-\d{3}|\d{3} \d\d|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d\d [A-Z\d]{4})\b"
+    r"\b(?:\d{4,6}|\d\d-\d{3}|\d{3} \d\d|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z\d] [A-Z\d]{3,4})\b"
 )
-_CONNECTIVES = {"and", "of", "de", "du", "la", "le", "van", "der", "und", "für", "y", "i", "et", "&", "+"}
-_NOT_NAMES = {
-    *KINDS,
-    Role.NOT_A_NAME,
-    Role.OTHER_NUMBER,
-    Role.ISSUE_DATE,
-    Role.DUE_DATE,
-    Role.OTHER_DATE,
-    Role.ACCOUNT,
-}
-_MAX_NAME_WORDS = 8
-_HEAD_ROWS = 12
-_BLOCK_ROWS = 4
-_MIN_SCORE = 1.5
-
-
-class Name(NamedTuple):
-    text: str
-    cell: Cell
-    anchor: Anchor
-    stem: str  # its letters without the legal form, which tell two spellings of one name
-    has_legal_form: bool
+_CONTACT = re.compile(r"@|www\.|\+\d\d|\(\d{3}\)|\b(?:tel|phone|puh)\b")
+_IDENTIFIER = re.compile(r":|^[A-Z]{0,2}\d[\d ]{4,}")
+_HEAD_ROWS = 24
+_FOOT_ROWS = 6
+_MAX_NAMES = 200  # of each sort
+_MIN_LIKENESS = 80
 
 
 class Parties(NamedTuple):
@@ -47,274 +49,152 @@ class Parties(NamedTuple):
 
 
 def read_parties(sheet: Sheet, company_name: str) -> Parties:
-    buyers = list(_labelled(sheet, Role.BUYER))
+    buyers = _labelled(sheet, Role.BUYER)
     recipients = [*buyers, *_labelled(sheet, Role.SHIP_TO)]
-    theirs = {cell for name in recipients for cell in _block(name.cell)}
-    evidence: dict[str, dict[str, float]] = defaultdict(dict)
-    names: dict[str, list[Name]] = defaultdict(list)
-    for name, reason, weight in _evidence(sheet):
-        if name.cell not in theirs or reason in ("label", "holder"):
-            names[name.stem].append(name)
-            evidence[name.stem][reason] = max(weight, evidence[name.stem].get(reason, 0))
-    ours = next((each[0] for each in names.values() if _is_named(each[0], company_name)), None)
-    domains = {squeeze(domain) for domain in _DOMAIN.findall(sheet.text.lower())[:20]}
+    addresses = {cell for name in recipients for cell in _block(name.cell)}
+    reasons: dict[str, set[str]] = defaultdict(set)
+    names: dict[str, Name] = {}
+    for part, reason in _evidence(sheet):
+        if part.cell not in addresses or reason in ("labelled", "holds the account"):
+            name = unwrapped(part, sheet.print_height)
+            reasons[name.stem].add(reason)
+            names[name.stem] = max(names.get(name.stem, name), name, key=lambda each: each.has_legal_form)
+    letters, domains = (
+        squeeze(sheet.text),
+        set(map(squeeze, _DOMAIN.findall(sheet.text.lower())[:_MAX_NAMES])),
+    )
+    for stem, said in reasons.items():
+        said.update(["owns the domain"] * any(_matches_domain(stem, domain) for domain in domains))
+        said.update(["is repeated"] * (len(stem) > 3 and letters.count(stem) > 1))
+        said.update(["receives"] * any(stem == name.stem for name in recipients))
     scores = {
-        stem: sum(reasons.values())
-        + 2 * any(_matches_domain(stem, domain) for domain in domains)
-        + 0.7 * (len({name.cell for name in names[stem]}) > 1)
-        - 4 * any(stem == name.stem for name in recipients[:20])
-        for stem, reasons in evidence.items()
-        if not _is_named(names[stem][0], company_name)
+        stem: sum(map(_WEIGHTS.__getitem__, sorted(said)))
+        for stem, said in reasons.items()
+        if not _is_named(names[stem], company_name)
     }
-    best = max(scores, key=scores.__getitem__, default=None)
-    seller = (
-        max(names[best], key=lambda name: name.has_legal_form)
-        if best and scores[best] >= _MIN_SCORE
-        else None
-    )
-    addressees = (
-        each[0]
-        for stem, each in names.items()
-        if stem != best and {"form", "address"} <= evidence[stem].keys()
-    )
-    labelled = (name for name in buyers if name.stem != best)
-    buyer = (
-        next((name for name in buyers if _is_named(name, company_name)), ours)
-        or next(labelled, None)
-        or next(addressees, None)
-    )
+    best = max(scores, key=scores.__getitem__, default="")
+    seller = names[best] if scores.get(best, 0) >= _MIN_SCORE else None
+    addressees = [
+        name for stem, name in names.items() if {"has a legal form", "heads an address"} <= reasons[stem]
+    ]
+    ours = (name for name in (*buyers, *names.values()) if _is_named(name, company_name))
+    buyer = next(ours, None) or next((name for name in (*buyers, *addressees) if name.stem != best), None)
     return Parties(*(Found(name.text, name.anchor) if name else None for name in (seller, buyer)))
 
 
-def _evidence(sheet: Sheet) -> Iterator[tuple[Name, str, float]]:
-    """Each reason to take a name for the seller's counts once."""
-    yield from ((name, "label", 6) for name in _labelled(sheet, Role.SELLER))
-    yield from ((name, "holder", 2.5) for name in _labelled(sheet, Role.HOLDER))
-    for spot in sheet.spots(Role.LEGAL_FORM):
-        if name := _ending_in(spot):
-            yield name, "form", 2
-            if spot.cell.row.index >= _HEAD_ROWS and _is_in_footer(spot.cell):
-                yield name, "footer", 1
+def _evidence(sheet: Sheet) -> Iterator[tuple[Name, str]]:
+    yield from ((name, "labelled") for name in _labelled(sheet, Role.SELLER))
+    yield from _letterhead(sheet)
+    yield from ((name, "holds the account") for name in _labelled(sheet, Role.HOLDER))
+    for name in filter(None, map(name_ending_in, islice(sheet.spots(Role.LEGAL_FORM), _MAX_NAMES))):
+        yield name, "has a legal form"
+    first_page = list(takewhile(lambda row: row.page == sheet.rows[0].page, sheet.rows))
+    for cell in (cell for row in first_page[_HEAD_ROWS // 2 :][-_FOOT_ROWS:] for cell in row.cells[:4]):
+        if (name := name_at(cell, 0)) and (name.has_legal_form or not cell.above(0.7)):
+            yield name, "is in the footer"
+
+
+def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
+    head = takewhile(lambda row: row not in sheet.item_headings, sheet.rows[:_HEAD_ROWS])
     is_first = True
-    for row in sheet.rows[: 2 * _HEAD_ROWS]:
-        if row in sheet.item_headings:
-            break
-        for cell in row.cells:
-            if not (name := name_at(cell, 0)) or (cell.text.endswith((":", ",", "!", "?"))):
-                continue
-            if not name.has_legal_form and (
-                (above := cell.above(0.7)) and name_at(above, 0) and above.height >= cell.height * 0.9
-            ):
-                continue  # a later line of an address
-            if is_first and row.index < _HEAD_ROWS:
-                yield name, "first", 1.6
-                is_first = False
-            if cell.height > 1.2 * sheet.print_height:
-                yield name, "large", 1
-            if _POSTCODE.search(cell.text):
-                yield name, "sender line", 2
-            elif any(_POSTCODE.search(each.text) for each in _block(cell)):
-                yield name, "address", 0.8
+    for cell in (cell for row in head for cell in row.cells[:6]):
+        name = name_at(cell, 0)
+        if not name or cell.text.endswith((",", "!", "?")) or not (name.has_legal_form or _opens_block(cell)):
+            continue
+        block = list(_block(cell, lines=6))
+        if is_first and cell.row.index < _HEAD_ROWS // 2:
+            yield name, "comes first"
+            is_first = False
+        if cell.height > 1.2 * sheet.print_height:
+            yield name, "is large"
+        if _POSTCODE.search(cell.text, len(name.text)) and len(cell.words) > len(name.text.split()) + 3:
+            yield name, "heads the sender's line"
+        elif any(_POSTCODE.search(each.text) for each in block[1:]):
+            yield name, "heads an address"
+        if any(_CONTACT.search(each.folded) for each in block):
+            yield name, "heads contact details"
 
 
-def _is_in_footer(cell: Cell) -> bool:
-    row = cell.row
-    for _ in range(6):
-        if not row.next:
-            return True
-        row = row.next
-    return False
+def _opens_block(cell: Cell) -> bool:
+    """Not a later line of an address, nor the value of some other label."""
+    above, before = cell.above(0.7), cell.before()
+    is_value = before is not None and (
+        before.text.endswith(":") and cell.left - before.right < 10 * cell.height
+    )
+    is_later_line = (
+        above is not None
+        and above.height > 0.85 * cell.height
+        and above.roles.isdisjoint((Role.INVOICE, Role.CREDIT_NOTE, Role.NO))
+    )
+    is_later_line &= above is not None and not above.dates
+    return not (
+        is_value or is_later_line or (cell.text.islower() and cell.text.isalpha() and len(cell.text) < 6)
+    )
 
 
-def _labelled(sheet: Sheet, role: Role) -> Iterator[Name]:
-    for spot in sheet.spots(role):
+def _labelled(sheet: Sheet, role: Role) -> list[Name]:
+    names = []
+    for spot in islice(sheet.spots(role), _MAX_NAMES):
         cell, label = spot
-        is_heading = label.start == 0 and spot.value_start() == len(cell.text)
+        is_heading = spot.leads and len(cell.words) <= 6 and spot.value_start() == len(cell.text)
         is_phrase = len(cell.words_in(label.start, label.end)) > 1 or (
             role is Role.HOLDER and len(label.key) > 2
         )
-        if (
-            not (is_heading or (spot.has_colon and spot.leads) or is_phrase)
-            or cell.row in sheet.item_headings
-        ):
+        # Below the items, a bare "To:" addresses the payment slip back to the seller.
+        is_on_stub = role is Role.BUYER and len(label.key) <= 3 and cell.row in sheet.tables
+        if is_on_stub or cell.row in sheet.item_headings:
             continue
-        if (
-            name := _under_heading(cell)
-            if is_heading
-            else name_at(cell, skip_punctuation(cell, label.end)) or spot.value(name_at)
-        ):
-            yield name
+        if is_heading:
+            names.append(_by_heading(cell, sheet))
+        elif is_phrase or (spot.has_colon and spot.leads):
+            names.append(name_at(cell, skip_punctuation(cell, label.end)) or spot.value(name_at))
+    return list(filter(None, names))
 
 
-def _under_heading(heading: Cell) -> Name | None:
-    """The name is beside the heading, or in the block under it: after "Name:" if there is one, else first."""
-    block = list(_block(heading, rows=6, reach=2.2))[1:]
+def _by_heading(heading: Cell, sheet: Sheet) -> Name | None:
+    """The name is beside the heading or in the block under it: after "Name:" if there is one, else first."""
+    block = list(
+        takewhile(lambda cell: cell.row not in sheet.item_headings, _block(heading, lines=6, reach=2.2))
+    )[1:]
     for cell in block:
         if cell.labels and cell.labels[0].start == 0 and Role.NAME in cell.labels[0].roles:
             spot = Spot(cell, cell.labels[0])
-            if spot.has_colon and (name := spot.value(name_at)):
+            if (spot.has_colon or spot.label.end == len(cell.text)) and (name := spot.value(name_at)):
                 return name
     beside = heading.after()
-    right = name_at(beside, 0) if beside and not beside.text.endswith(":") else None
-    under = next(filter(None, (name_at(cell, 0) for cell in block[:2] if not cell.text.endswith(":"))), None)
+    right = name_at(beside, 0) if beside else None
+    lines = (
+        cell
+        for cell in block[:3]
+        if not _IDENTIFIER.search(cell.text) and Role.OTHER_NUMBER not in cell.roles
+    )
+    under = name_at(first, 0) if (first := next(lines, None)) else None
     is_close = beside is not None and beside.left - heading.right < 6 * heading.height
     return right if right and (is_close or not under) else under
 
 
-def _block(first: Cell, rows: int = _BLOCK_ROWS, reach: float = 0.9) -> Iterator[Cell]:
-    cell: Cell | None = first
-    for _ in range(rows + 1):
-        if not cell or (
-            cell is not first
-            and cell.labels
-            and cell.labels[0].roles & {Role.SELLER, Role.BUYER}
-            and len(cell.words) <= 2
+def _block(first: Cell, lines: int = 4, reach: float = 0.9) -> Iterator[Cell]:
+    """A cell and those under it, as far as a gap or the heading of another party."""
+    yield first
+    cell = first
+    for _ in range(lines):
+        following = cell.below(reach, (first.left, first.right))
+        if not following or (
+            len(following.words) <= 2
+            and following.roles & {Role.SELLER, Role.BUYER}
+            and not name_at(following, 0)
         ):
             return
-        yield cell
-        cell = cell.below(reach, (first.left, first.right))
-
-
-def name_at(cell: Cell, start: int) -> Name | None:
-    stop = _PART_END.search(cell.text, start)
-    end = stop.start() if stop else len(cell.text)
-    form = next(
-        (
-            each
-            for each in cell.labels
-            if Role.LEGAL_FORM in each.roles
-            and start < each.start <= end + 2
-            and _is_legal_form(Spot(cell, each))
-        ),
-        None,
-    )
-    if form:
-        return _name(cell, start, form.start, _form_end(Spot(cell, form)))
-    known = sum(label.end - label.start for label in cell.labels if start <= label.start < end)
-    text = cell.text[start:end]
-    is_label = known > 0.75 * len(text) or cell.text[end : end + 1] == ":"
-    if (
-        is_label
-        or roles_between(cell, start, end) & _NOT_NAMES
-        or re.search(r"\d\d|\d$|^\d+ |@|www\.|://", text)
-    ):
-        return None
-    return _name(cell, start, end, end)
-
-
-def _is_legal_form(spot: Spot) -> bool:
-    """Short forms are words too: "SA" and "S.A." are one, and "sa" or "12 kg" is not."""
-    cell, label = spot
-    printed, rest = cell.text[label.start : label.end], cell.text[label.end :]
-    is_written_so = not printed.islower() or "." in printed or label.key in ("ltd", "srl", "spa", "bv")
-    is_last = (
-        not rest.strip(" .")
-        or not rest.lstrip(".")[1:2].isalnum()
-        or rest[0] in ",;"
-        or len(label.key) > 2
-        or "." in printed
-    )
-    return (
-        is_written_so
-        and is_last
-        and not cell.text[: label.start].rstrip()[-1:].isdigit()
-        and Role.TAX not in roles_between(cell, label.end, label.end + 3)
-    )
-
-
-def _form_end(spot: Spot) -> int:
-    """Takes in a second form ("Corp Ltd") and the dot of an abbreviation, but not a sentence's full stop."""
-    cell, end = spot.cell, spot.label.end
-    for label in cell.labels:
-        if Role.LEGAL_FORM in label.roles and 0 < label.start - end <= 2:
-            end = label.end
-    is_in_prose = (
-        len(cell.words) > _MAX_NAME_WORDS
-        and "." not in cell.text[spot.label.start : end]
-        and spot.label.key not in ("inc", "corp")
-    )
-    return (
-        end
-        + (cell.text[end : end + 1] == ")" and "(" in cell.text[spot.label.start : end])
-        + (cell.text[end : end + 1] == "." and not is_in_prose)
-    )
-
-
-def _ending_in(spot: Spot) -> Name | None:
-    """Works back from a legal form to where the name begins, on the line above if need be."""
-    cell, label = spot
-    if not _is_legal_form(spot):
-        return None
-    if label.start == 0:
-        return _joined(cell.above(0.6), cell, spot) if len(cell.words) == 1 else None
-    start = max(
-        (stop.end() for stop in _PART_END.finditer(cell.text, 0, max(label.start - 2, 0)) if stop.group()),
-        default=0,
-    )
-    words = [
-        (offset, word.text)
-        for offset, word in zip(cell.starts, cell.words, strict=True)
-        if start <= offset < label.start
-    ]
-    if (
-        start
-        or len(words) > 4
-        or roles_between(cell, start, label.start) & {Role.HOLDER, Role.SELLER, Role.BUYER, Role.NOT_A_NAME}
-    ):
-        for offset, word in words[:-1]:
-            is_label = roles_between(cell, offset, offset + 1) & {Role.BUYER, Role.NOT_A_NAME}
-            if is_label or word == "©" or word.isdigit() or (word.islower() and word not in _CONNECTIVES):
-                start = offset + len(word) + 1
-    name = _name(cell, start, label.start, _form_end(spot))
-    above = cell.above(0.5)
-    is_wrapped = (
-        name
-        and not start
-        and above
-        and abs(above.height - cell.height) < 0.3
-        and above.row.index < 2
-        and above.right - above.left < 1.3 * (cell.right - cell.left)
-    )
-    return (_joined(above, cell, spot) if is_wrapped else None) or name
-
-
-def _joined(above: Cell | None, cell: Cell, form: Spot) -> Name | None:
-    first = name_at(above, 0) if above else None
-    if not first or first.has_legal_form or first.text != first.cell.text or first.stem in squeeze(cell.text):
-        return None
-    words = [*first.cell.words, *cell.words_in(0, form.label.end)]
-    stem = first.stem + squeeze(cell.text[: form.label.start])
-    return Name(
-        f"{first.text} {cell.text[: _form_end(form)]}",
-        first.cell,
-        anchor_of(words, cell.row.page),
-        stem,
-        True,
-    )
-
-
-def _name(cell: Cell, start: int, stem_end: int, end: int) -> Name | None:
-    text, stem = cell.text[start:end].strip(" *,"), squeeze(cell.text[start:stem_end])
-    is_bank = Role.BANK in roles_between(cell, 0 if start < 20 else start, end)
-    if (
-        len(stem) < 2
-        or stem.isdigit()
-        or len(text.split()) > _MAX_NAME_WORDS
-        or not text[0].isalnum()
-        or is_bank
-    ):
-        return None
-    return Name(text, cell, cell.anchor(start, end), stem, stem_end < end)
+        yield (cell := following)
 
 
 def _is_named(name: Name, company_name: str) -> bool:
-    from rapidfuzz.fuzz import ratio
-
     company = squeeze(company_name)
-    return bool(company) and max(ratio(squeeze(name.text), company), ratio(name.stem, company)) >= 80
+    return (
+        bool(company) and max(ratio(squeeze(name.text), company), ratio(name.stem, company)) >= _MIN_LIKENESS
+    )
 
 
 def _matches_domain(stem: str, domain: str) -> bool:
-    return min(len(stem), len(domain)) >= 4 and (
-        stem.startswith(domain) or domain.startswith(stem) or stem[:7] == domain[:7]
-    )
+    shared = min(len(stem), len(domain), 7)
+    return shared >= 4 and stem[:shared] == domain[:shared]

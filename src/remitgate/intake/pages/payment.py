@@ -25,7 +25,13 @@ _COUNT_BEFORE = re.compile(r"(?<![\d.,])(\d{1,3})[ -]?$")
 _MAX_DISCOUNT_PERCENT = 10
 
 
-def payment_method(sheet: Sheet) -> Found[Method] | None:
+def payment_method(sheet: Sheet, paid: Found[bool] | None) -> Found[Method] | None:
+    """A bill that is paid already must stay out of the bank file, so it counts as paid by card."""
+    named = _named_method(sheet)
+    return Found("card", paid.anchor) if paid and (not named or named.value == "transfer") else named
+
+
+def _named_method(sheet: Sheet) -> Found[Method] | None:
     for role, method in ((Role.DEBITED, _METHODS[Role.DIRECT_DEBIT]), (Role.CHARGED, _METHODS[Role.CARD])):
         for cell, label in sheet.spots(role):
             if Role.CONDITION not in sentence_roles(cell, label.start):
@@ -122,7 +128,12 @@ def terms_days(sheet: Sheet) -> Found[int] | None:
         cell, said = spot.cell, _clause_roles(spot)
         labels = filter(None, (cell.before(), cell.above()))
         is_labelled = any(len(each.words) <= 4 and each.roles & {Role.TERMS, Role.METHOD} for each in labels)
-        is_about_paying = sentence_roles(cell, spot.label.start) & {Role.PAY, Role.TERMS, Role.DUE_DATE}
+        is_about_paying = sentence_roles(cell, spot.label.start) & {
+            Role.PAY,
+            Role.TERMS,
+            Role.DUE,
+            Role.DUE_DATE,
+        }
         is_aside = said & {Role.EARLY, Role.DISCOUNT, Role.NOT_A_TOTAL, Role.OTHER_DATE}
         if (is_labelled or is_about_paying) and not is_aside and (days := _days(spot)):
             return days

@@ -51,17 +51,28 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
     entries = in_main_currency(entries_of(sheet))
     totals = read_totals(entries)
     currency = read_currency(sheet, totals.total or totals.due, entries)
-    if currency and exponent(currency.value) == 3 and sheet.decimal_mark is None:
-        sheet.decimal_mark = "."  # 1.480 dinars is one and a bit
-        totals = read_totals(entries_of(sheet))
+    if (
+        currency
+        and (exponent(currency.value) == 3 or currency.value in ("JPY", "KRW"))
+        and not sheet.has_cents
+    ):
+        sheet.decimal_mark = "."  # 1,480 yen are over a thousand, and 1.480 dinars are one and a bit
+        totals = read_totals(in_main_currency(entries_of(sheet)))
     title = title_of(sheet)
     number = references.own_number(sheet, title.kind if title else "invoice")
     kind = _kind(title, totals, has_number=number is not None)
     terms = payment.terms_days(sheet)
     dates = read_dates(sheet, number, terms.value if terms else None, is_american(sheet, currency))
     parties = read_parties(sheet, hints.company_name)
-    accounts = read_accounts(sheet, hints.own_accounts, by_ocr=any(page.by_ocr for page in pages))
-    defects = {"account_unreadable": accounts.has_unreadable, "totals_disagree": totals.disagree}
+    by_ocr = any(page.by_ocr for page in pages)
+    accounts = read_accounts(sheet, hints.own_accounts, by_ocr)
+    defects = {
+        "account_unreadable": accounts.has_unreadable,
+        "old_balance_included": totals.hidden_by_old_balance,
+        "read_by_ocr": by_ocr,
+        "totals_disagree": totals.disagree,
+    }
+    paid = payment.paid_mark(sheet) if kind == "invoice" else None
     return Reading(
         kind=kind,
         invoice_number=references.found(number),
@@ -83,8 +94,8 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
         else None,
         period_start=dates.period_start,
         payment_reference=payment.payment_reference(sheet),
-        payment_method=payment.payment_method(sheet),
-        marked_paid=payment.paid_mark(sheet),
+        payment_method=payment.payment_method(sheet, paid),
+        marked_paid=paid,
         terms_days=terms,
         discount=payment.early_discount(sheet),
         accounts=accounts.payees,
@@ -96,8 +107,8 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
 
 
 def _kind(title: Title | None, totals: Totals, has_number: bool) -> DocumentKind:
-    has_amount = bool(totals.total or totals.due)
-    if title is None or (title.is_field and title.kind in BILLS):
+    has_amount = bool(totals.total or totals.due or totals.hidden_by_old_balance)
+    if title is None or (title.kind in BILLS and not title.is_heading):
         kind = (title.kind if title else "invoice") if has_amount and (has_number or title) else "other"
     else:
         kind = title.kind

@@ -15,6 +15,7 @@ _REFERENCE = re.compile(
     r"(?:[A-Z]{1,4}[ -]{1,3}(?=\d))?[^\W_]+(?:(?:[-./_–]{1,2}| / | - (?=\d+\b(?![./ ]\w)))[^\W_]+)*"
 )
 _SPACED_DIGITS = re.compile(r"(?:[A-Z]{1,4} ?)?\d{1,6}(?: \d{2,6}){1,3}")
+_YEAR_AND_SERIAL = re.compile(r"20\d\d\.\d\d")
 _ORDER_CODE = re.compile(r"(?<![\w/-])PO[-/]?\d[\w/-]{2,}(?<![/-])")
 _HEAD_ROWS = 25
 _OWN_TITLES: dict[DocumentKind, Role] = {
@@ -51,27 +52,19 @@ def reference_at(cell: Cell, start: int) -> Reference | None:
         if label.start == start and Role.NO in label.roles and len(label.key) > 1:
             start = skip_punctuation(cell, label.end)
     match = _SPACED_DIGITS.fullmatch(cell.text, start) or _REFERENCE.match(cell.text, start)
-    if (
-        not match
-        or not any(map(str.isdigit, match.group()))
-        or not is_reference(match.group().replace("–", "-"))
-    ):
+    if not match:
         return None
-    is_amount = any(
-        (
-            numeral.is_percent
-            or numeral.sign
-            or (numeral.is_money and not re.fullmatch(r"20\d\d\.\d\d", numeral.digits))
-        )
-        and numeral.start < match.end() <= numeral.end
+    text, end = match.group().replace("–", "-"), match.end()
+    is_amount = not _YEAR_AND_SERIAL.fullmatch(text) and any(
+        (numeral.is_percent or numeral.is_money) and numeral.start < end <= numeral.end
         for numeral in cell.numerals
     )
-    is_spelled_date = any(date.start == start and date.end > match.end() for date in cell.dates)
-    is_counted = Role.DAYS in roles_between(cell, match.end(), match.end() + 2)
+    is_spelled_date = any(date.start == start and date.end > end for date in cell.dates)
+    is_counted = Role.DAYS in roles_between(cell, end, end + 2)
     is_labelled = Role.OTHER_NUMBER in roles_between(cell, start, start + 1)
-    if is_amount or is_spelled_date or is_counted or is_labelled:
-        return None
-    return Reference(match.group().replace("–", "-"), cell, *match.span())
+    is_another_thing = is_amount or is_spelled_date or is_counted or is_labelled
+    is_shaped = any(map(str.isdigit, text)) and is_reference(text)
+    return Reference(text, cell, start, end) if is_shaped and not is_another_thing else None
 
 
 def own_number(sheet: Sheet, kind: DocumentKind) -> Reference | None:
@@ -79,7 +72,7 @@ def own_number(sheet: Sheet, kind: DocumentKind) -> Reference | None:
 
 
 def _numbers(sheet: Sheet, kind: DocumentKind) -> Iterator[tuple[float, Reference]]:
-    """Scores run from 1 for a guess to 5 for "Invoice no." at the head of a cell. The first of equals wins."""
+    """Scores run from 1 for a guess to 5 for "Invoice no." at the head of a cell."""
     titled = [(role, 1.5) for role in (_OWN_TITLES.get(kind),) if role]
     if kind == "credit_note":
         titled.append((Role.CREDIT_NUMBER, 1.5))
@@ -88,10 +81,11 @@ def _numbers(sheet: Sheet, kind: DocumentKind) -> Iterator[tuple[float, Referenc
             if spot.cell.row not in sheet.item_headings and (scored := _after_title(spot, role)):
                 yield scored[0] + bonus, scored[1]
     # A credit note's "invoice number" is more often the credited one than its own.
+    head = set(sheet.rows[:_HEAD_ROWS]) - sheet.item_headings
     plain = 5.5 if kind == "credit_note" else 3.5
     for role, score in ((Role.DOCUMENT_NUMBER, plain), (Role.NO, plain - 0.3), (Role.REFERENCE, 1.2)):
         for spot in sheet.spots(role):
-            is_in_head = spot.cell.row.index < _HEAD_ROWS and spot.cell.row not in sheet.item_headings
+            is_in_head = spot.cell.row in head
             is_alone = spot.label.start == 0 or (role is not Role.NO and spot.leads)
             if is_in_head and is_alone and (value := spot.value(reference_at)) and not value.is_date:
                 is_address = role is Role.NO and value.cell.text[value.end :][:1] == ","
@@ -149,7 +143,11 @@ def _first(
             or spot.has_colon
             or Role.NO in roles_between(spot.cell, spot.label.end, spot.value_start())
         )
-        if fields_only and not is_field:
+        printed = spot.cell.text[spot.label.start : spot.label.end]
+        is_plain_word = len(printed) == 2 and (
+            Role.FILLER in spot.label.roles or not printed.isupper()
+        )  # on, po
+        if is_plain_word or (fields_only and not is_field):
             continue
         value = spot.value(reference_at)
         if value and not value.is_date and len(value.text) > 1 and not (own and own.text == value.text):

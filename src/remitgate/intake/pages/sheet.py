@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from remitgate.intake.pages.labels import Label
 from remitgate.intake.pages.layout import Cell, Row
 from remitgate.intake.pages.numerals import Numeral, decimal_mark
+from remitgate.intake.pages.tables import tables_by_row
 from remitgate.intake.pages.vocabulary import Role
 
 T = TypeVar("T")
@@ -17,7 +18,6 @@ T = TypeVar("T")
 _PUNCTUATION = re.compile(r"(?:[\s:.,;=/|*_#-]|\([^()]{0,30}\))*")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4})[.!?;] |(?<=[\d)€%])[.!?;] (?=[A-Z])| [|·•] ")
 _FAR = 12  # heights of the print
-_ITEM_HEADINGS = (Role.DESCRIPTION, Role.QUANTITY, Role.UNIT_PRICE)
 
 
 class Spot(NamedTuple):
@@ -28,7 +28,7 @@ class Spot(NamedTuple):
 
     @property
     def leads(self) -> bool:
-        """True where it opens its cell or a part of it, as a field's label does and a word in prose does not."""
+        """True where it opens its cell or a part of it, as a label does and a word in prose does not."""
         before = self.cell.text[: self.label.start].rstrip()
         return not before or not (before[-1].isalpha() or before[-1] in "'’")
 
@@ -98,7 +98,11 @@ class Sheet:
         self.text = "\n".join(row.text for row in rows)
         self.print_height = median(cell.height for cell in self.cells) if rows else 1.0
         self.decimal_mark = decimal_mark(numeral for cell in self.cells for numeral in cell.numerals)
-        self.item_headings = {row for row in rows if _heads_items(row)}
+        self.has_cents = self.decimal_mark is not None
+        self.tables = tables_by_row(rows)
+        self.item_headings = {
+            row for row, table in self.tables.items() if table.lists_items and row in table.headings
+        }
         self._spots: dict[Role, list[Spot]] = defaultdict(list)
         for cell in self.cells:
             for label in cell.labels:
@@ -135,13 +139,3 @@ def roles_between(cell: Cell, start: int, end: int) -> set[Role]:
 
 def sentence_roles(cell: Cell, position: int) -> set[Role]:
     return roles_between(cell, *sentence_around(cell, position))
-
-
-def _heads_items(row: Row) -> bool:
-    if any(numeral.is_money for cell in row.cells for numeral in cell.numerals):
-        return False
-    headings = [cell.roles for cell in row.cells if len(cell.words) <= 6]
-    named = sum(any(role in roles for roles in headings) for role in _ITEM_HEADINGS)
-    has_amounts = any(roles & {Role.AMOUNT, Role.TOTAL, Role.NET, Role.GROSS} for roles in headings)
-    is_described = any(Role.DESCRIPTION in roles for roles in headings)
-    return len(row.cells) > 1 and (named >= 2 or (is_described and has_amounts))

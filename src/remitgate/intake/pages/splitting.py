@@ -67,10 +67,8 @@ def _begins_another(following: _Outline, current: _Outline) -> bool:
         return following.kind != current.kind and (current.has_total or current.kind not in BILLS)
     if current.kind not in BILLS:
         # A statement or a reminder lists invoices too, but gives none of them a page and a total.
-        return (
-            (current.kind is not None
-            and following.has_total)
-            or (current.kind is None and current.has_total and following.has_total)
+        return (current.kind is not None and following.has_total) or (
+            current.kind is None and current.has_total and following.has_total
         )
     return bool(
         following.number and current.number and following.number != current.number and current.has_total

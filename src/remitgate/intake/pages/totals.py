@@ -1,7 +1,7 @@
 """Chooses the total and its parts. Captions propose, and arithmetic decides between them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Totals(NamedTuple):
     rounding: tuple[int, Entry] | None = None
     adjustments: tuple[tuple[int, Entry], ...] = ()  # charges and discounts between the items and the total
     disagree: bool = False
+    hidden_by_old_balance: bool = False  # the only total printed includes what was owed before
 
 
 def read_totals(entries: list[Entry]) -> Totals:
@@ -42,7 +43,9 @@ def read_totals(entries: list[Entry]) -> Totals:
     scores = {value: figures.score(value) for value in figures.candidates}
     value = max(scores, key=lambda value: (scores[value], value), default=None)
     if value is None or scores[value] < _MIN_SCORE:
-        return Totals(due=figures.due(None))
+        # Whoever is given an amount due and no total takes it for the total.
+        is_mixed = figures.has_old_balance()
+        return Totals(due=None if is_mixed else figures.due(None), hidden_by_old_balance=is_mixed)
     total, reckoned = figures.candidates[value], figures.sums[value]
     due = figures.due(total)
     taxes = tuple(reckoned.having(Role.TAX)) if reckoned else ()
@@ -76,7 +79,8 @@ class _Figures:
             filter(_weight, entries), key=lambda entry: (_weight(entry), entry.value), reverse=True
         )
         self.candidates: dict[Decimal, Entry] = {}
-        for entry in (*ranked[: 4 * _MAX_CANDIDATES], *self._uncaptioned_largest()):
+        self._own_charges = self._due_less_old_balance()
+        for entry in (*ranked[: 4 * _MAX_CANDIDATES], *self._own_charges, *self._uncaptioned_largest()):
             if len(self.candidates) < _MAX_CANDIDATES:
                 self.candidates.setdefault(entry.value, entry)
         self.sums = {value: self._sum_for(value) for value in self.candidates}
@@ -84,6 +88,12 @@ class _Figures:
     def _uncaptioned_largest(self) -> list[Entry]:
         """A total whose caption is unknown, or was misread, can still be proved by its sum."""
         return sorted((*self._meaning[None], *self._meaning[Role.NET]), key=lambda entry: entry.value)[-1:]
+
+    def _due_less_old_balance(self) -> list[Entry]:
+        rests = (due.value - old for due in self._stated(Role.DUE) for old in self._unpaid_old_balances())
+        return [
+            entry for rest in rests if (entry := self.printed(rest, (*_WEIGHTS, Role.NET, Role.TAX, None)))
+        ]
 
     def _stated(self, meaning: Role, strength: float = 0.0) -> list[Entry]:
         return [entry for entry in self._meaning[meaning] if entry.strength >= strength][-_MAX_TERMS:]
@@ -93,9 +103,12 @@ class _Figures:
         return next((entry for meaning in meanings for entry in alike if entry.meaning is meaning), None)
 
     def _sum_for(self, value: Decimal) -> Sum | None:
+        """The sum whose terms are best known."""
         sums = [found for place in self._places[value][-4:] if (found := self._column_sum(place))]
-        own = (found for found in sums if not found.having(*_SETTLEMENTS))
-        return next(own, None) or self._net_plus_tax(value) or next(iter(sums), None)
+        sums += filter(None, [self._net_plus_tax(value)])
+        return min(
+            sums, key=lambda found: (bool(found.having(*_SETTLEMENTS)), len(found.having(None))), default=None
+        )
 
     def _column_sum(self, place: int) -> Sum | None:
         """Works up from an amount, until some of the amounts above it lead to it from a subtotal."""
@@ -114,25 +127,32 @@ class _Figures:
         return None
 
     def _net_plus_tax(self, value: Decimal) -> Sum | None:
-        for taxes in self._tax_runs():
-            tax = sum(entry.value for entry in taxes)
+        for taxes in self._runs(Role.TAX):
+            terms, tax = tuple((1, entry) for entry in taxes), _sum(taxes)
             base = self.printed(value - tax, (Role.NET, Role.TOTAL, Role.AMOUNT, None))
             if base and 0 < tax < base.value:
-                return Sum(base, tuple((1, entry) for entry in taxes))
+                return Sum(base, terms)
+            for nets in self._runs(Role.NET) if len(taxes) > 1 else ():  # one for each rate of tax
+                if len(nets) >= len(taxes) and _sum(nets) + tax == value:
+                    return Sum(nets[0], (*((1, entry) for entry in nets[1:]), *terms))
         return None
 
-    def _tax_runs(self) -> Iterator[list[Entry]]:
-        taxes = self._stated(Role.TAX)
-        for length in range(1, len(taxes) + 1):
-            for first in range(len(taxes) - length + 1):
-                yield taxes[first : first + length]
+    def _runs(self, meaning: Role) -> Iterator[list[Entry]]:
+        stated = self._stated(meaning)
+        for length in range(1, len(stated) + 1):
+            for first in range(len(stated) - length + 1):
+                yield stated[first : first + length]
 
     def score(self, value: Decimal) -> float:
         entry, reckoned = self.candidates[value], self.sums[value]
         if self._holds_old_balance(value):
             return 0
         captioned = sum(_weight(self._entries[place]) > 1 for place in self._places[value])
-        score = _weight(entry) + 0.2 * min(captioned, 3)
+        score = (
+            _weight(entry)
+            + 0.2 * min(captioned, 3)
+            + 2 * any(own.value == value for own in self._own_charges)
+        )
         if reckoned and not reckoned.having(*_SETTLEMENTS):
             score += 2
         for other, other_sum in self.sums.items():
@@ -156,8 +176,11 @@ class _Figures:
             return set()
         return {value - payment for value in old for payment in (0, sum(paid), *paid)}
 
+    def has_old_balance(self) -> bool:
+        return any(map(self._holds_old_balance, self.candidates))
+
     def _holds_old_balance(self, value: Decimal) -> bool:
-        """Beside an unpaid old balance, an amount counts as this bill's own only if the sheet shows that it is."""
+        """Beside an unpaid old balance, an amount is this bill's own only if the sheet shows that it is."""
         old, reckoned = self._unpaid_old_balances(), self.sums[value]
         if not old or (reckoned and not reckoned.having(Role.OLD_BALANCE)):
             return False
@@ -185,7 +208,7 @@ class _Figures:
 
     def stated_tax(self, summed: tuple[Entry, ...], total: Decimal) -> tuple[Entry, ...]:
         if summed:
-            in_one = self.printed(sum((entry.value for entry in summed), Decimal(0)), (Role.TAX,))
+            in_one = self.printed(_sum(summed), (Role.TAX,))
             return (in_one,) if in_one else summed
         stated = {entry.value: entry for entry in self._stated(Role.TAX, LIKELY) if 2 * entry.value < total}
         largest = max(stated, default=None)
@@ -194,9 +217,8 @@ class _Figures:
     def prepaid(self, total: Entry, due: Entry | None) -> Entry | None:
         if due and due.value < total.value:
             return self.printed(total.value - due.value, (Role.PREPAID, None, Role.AMOUNT))
-        if reckoned := self.sums[total.value]:
-            if deducted := reckoned.having(Role.PREPAID):
-                return deducted[0]
+        if (reckoned := self.sums[total.value]) and (deducted := reckoned.having(Role.PREPAID)):
+            return deducted[0]
         if due or self._meaning[Role.OLD_BALANCE]:
             return None
         return next(
@@ -211,13 +233,19 @@ class _Figures:
         nets, taxes = self._stated(Role.NET, LIKELY), self._stated(Role.TAX, LIKELY)
         if self.sums[total.value] or not (nets and taxes):
             return False
-        sums = {entry.value for entry in nets} | {sum((entry.value for entry in nets), Decimal(0))}
-        added = {sum((entry.value for entry in run), Decimal(0)) for run in self._tax_runs()} | {Decimal(0)}
+        sums = set(map(_sum, self._runs(Role.NET)))
+        added = {Decimal(0), *map(_sum, self._runs(Role.TAX))}
         return not any(abs(net + tax - total.value) <= 2 * _CENT for net in sums for tax in added)
 
 
 def _weight(entry: Entry) -> float:
+    if entry.meaning is Role.PREPAID:
+        return _MIN_SCORE * entry.strength  # a receipt may state nothing but what was paid
     return _WEIGHTS[entry.meaning] * entry.strength if entry.meaning in _WEIGHTS else 0.0
+
+
+def _sum(entries: Iterable[Entry]) -> Decimal:
+    return sum((entry.value for entry in entries), Decimal(0))
 
 
 def _signs(term: Entry, target: Entry) -> tuple[int, ...]:

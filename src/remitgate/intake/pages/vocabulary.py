@@ -1,6 +1,6 @@
 """The words of invoices, kept as data: a TOML file for each language in `languages/`, named by its locale.
 
-A file gives each role its phrases, separated by commas. `(a|b|)` is a choice, here an optional one, and `<no>`
+A file gives each role its phrases, separated by commas. `(a|b|)` is an optional choice, and `<no>`
 stands for that role's phrases in the same language. Case, accents, spaces and punctuation are ignored, so
 `rechnungs nr` also matches "Rechnungs-Nr." and "RECHNUNGSNR". All languages apply to every page at once,
 because invoices mix them. The longest phrase wins, which lets a decoy such as "order date" absorb "date".
