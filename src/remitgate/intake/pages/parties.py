@@ -90,8 +90,8 @@ def _evidence(sheet: Sheet) -> Iterator[tuple[Name, str]]:
         yield name, "has a legal form"
     first_page = list(takewhile(lambda row: row.page == sheet.rows[0].page, sheet.rows))
     for cell in (cell for row in first_page[_HEAD_ROWS // 2 :][-_FOOT_ROWS:] for cell in row.cells[:4]):
-        if (name := name_at(cell, 0)) and (name.has_legal_form or not cell.above(0.7)):
-            yield name, "is in the footer"
+        if (footer := name_at(cell, 0)) and (footer.has_legal_form or not cell.above(0.7)):
+            yield footer, "is in the footer"
 
 
 def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:

@@ -115,12 +115,12 @@ class _Figures:
         target = self._entries[place]
         remainders: dict[Decimal, tuple[tuple[int, Entry], ...]] = {target.value: ()}
         for entry in reversed(self._entries[max(place - _MAX_TERMS, 0) : place]):
-            if entry.meaning in (Role.NET, *_WEIGHTS):
-                for slack in (0, _CENT, -_CENT):
-                    terms = remainders.get(entry.value + slack)
-                    if terms and entry.value and any(term.meaning for _, term in terms):
-                        return Sum(entry, terms)
-            elif entry.value and entry.meaning is not Role.NOT_A_TOTAL:
+            is_subtotal = entry.meaning in (Role.NET, *_WEIGHTS)
+            for slack in (0, _CENT, -_CENT) if entry.value and (is_subtotal or not entry.meaning) else ():
+                known = [term.meaning is not None for _, term in remainders.get(entry.value + slack, ())]
+                if any(known) and (is_subtotal or all(known)):  # a single item needs no subtotal
+                    return Sum(entry, remainders[entry.value + slack])
+            if not is_subtotal and entry.value and entry.meaning is not Role.NOT_A_TOTAL:
                 for remainder, terms in list(remainders.items()):
                     for sign in _signs(entry, target):
                         remainders.setdefault(remainder - sign * entry.value, ((sign, entry), *terms))
