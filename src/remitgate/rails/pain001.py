@@ -16,7 +16,7 @@ from remitgate.rails.profile import Profile
 from remitgate.rails.remittance import structured_reference
 from remitgate.rails.routing import in_sepa, is_qr_iban, route_of
 from remitgate.rails.text import bank_text, is_identifier
-from remitgate.rails.transfers import Party, Transfer
+from remitgate.rails.transfers import Party, Transfer, check_sendable
 
 MAX_SEPA_CENTS = 999_999_999_99
 # A control sum has 18 digits, and a currency may need four of them for decimals.
@@ -62,15 +62,7 @@ def write(
     """One file, from one of the lists that `split` gives. The same arguments give the same bytes."""
     if not is_identifier(message_id):
         raise InputError(f"{message_id!r} cannot identify a bank file: {_IDENTIFIER_RULE}.")
-    if not transfers:
-        raise InputError("A bank file needs at least one transfer.")
-    seen: set[str] = set()
-    for transfer in transfers:
-        if cause := obstacle(payer, transfer, profile):
-            raise InputError(f"Payment {transfer.id} cannot go in a bank file. {cause}")
-        if transfer.id in seen:
-            raise InputError(f"Payment {transfer.id} is listed twice, so the bank would pay it twice.")
-        seen.add(transfer.id)
+    check_sendable(transfers, lambda transfer: obstacle(payer, transfer, profile))
     if (needed := len(split(transfers, profile))) > 1:
         raise InputError(f"These transfers need {needed} files under this bank profile. Split them first.")
     return render(message_id, created, payer, _blocks(transfers, in_sepa(payer.account)), profile)

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+from stdnum.us import rtn
 
 from remitgate.kernel.errors import InputError
-from remitgate.rails.text import is_identifier
+from remitgate.rails.text import bank_text, is_identifier
+
+_AchId = Annotated[str, msgspec.Meta(pattern=r"^[A-Z0-9]{1,10}\Z")]
 
 
 class Profile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -24,8 +27,23 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     non_sepa_charges: Literal["SHAR", "DEBT", "CRED"] = "SHAR"
     customer_id: str | None = None  # given by the bank to whoever uploads files
 
+    ach_company_id: _AchId | None = None
+    # The next four default to the company's name, its id, and its own routing number.
+    ach_company_name: str | None = None
+    ach_origin: _AchId | None = None
+    ach_destination: str | None = None
+    ach_originating_bank: str | None = None
+    ach_destination_name: str | None = None
+    ach_description: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z][A-Za-z0-9 -]{0,9}\Z")] = "VENDOR PAY"
+    ach_addenda: bool = True
+    ach_balanced: bool = False  # each batch ends with a debit of the paying account
+    ach_line_ending: Literal["crlf", "lf"] = "crlf"
+
 
 _BOOLEAN = "true or false"
+_ACH_ID = "up to 10 digits and capitals, in quotes"
+_ROUTING = "a routing number of nine digits that check, in quotes"
+_NAME = "a name, in quotes"
 _EXPECTED = {
     "version": '"09" or "03"',
     "one_block_per_file": _BOOLEAN,
@@ -39,6 +57,16 @@ _EXPECTED = {
     "non_sepa_service": '"NURG", "URGP" or "none"',
     "non_sepa_charges": '"SHAR", "DEBT" or "CRED"',
     "customer_id": "up to 35 plain letters and digits, in quotes",
+    "ach_company_id": _ACH_ID,
+    "ach_company_name": _NAME,
+    "ach_origin": _ACH_ID,
+    "ach_destination": _ROUTING,
+    "ach_originating_bank": _ROUTING,
+    "ach_destination_name": _NAME,
+    "ach_description": "up to 10 plain letters and digits, in quotes",
+    "ach_addenda": _BOOLEAN,
+    "ach_balanced": _BOOLEAN,
+    "ach_line_ending": '"crlf" or "lf"',
 }
 
 
@@ -64,7 +92,12 @@ def load_profile(path: Path) -> Profile:
 
 def _is_allowed(key: str, value: object) -> bool:
     try:
-        profile = msgspec.convert({key: value}, Profile)
+        msgspec.convert({key: value}, Profile)
     except msgspec.ValidationError:
         return False
-    return profile.customer_id is None or is_identifier(profile.customer_id)
+    text = str(value)
+    if _EXPECTED[key] == _ROUTING:
+        return text.isascii() and text.isdigit() and rtn.is_valid(text)
+    if _EXPECTED[key] == _NAME:
+        return bool(bank_text(text, 16))
+    return key != "customer_id" or is_identifier(text)

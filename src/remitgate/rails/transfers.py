@@ -1,10 +1,12 @@
 """What a rail is asked to send, in no bank's format yet."""
 
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from msgspec import Struct
 
 from remitgate.kernel.company import Address
+from remitgate.kernel.errors import InputError
 
 
 class Party(Struct, frozen=True):
@@ -12,6 +14,9 @@ class Party(Struct, frozen=True):
     account: str  # spelled as in kernel.accounts
     bic: str | None = None
     address: Address | None = None
+    # Only ACH tells these apart.
+    is_person: bool = False
+    is_savings: bool = False
 
 
 class Transfer(Struct, frozen=True):
@@ -23,3 +28,15 @@ class Transfer(Struct, frozen=True):
     invoice_numbers: tuple[str, ...]
     credit_numbers: tuple[str, ...] = ()
     reference: str | None = None  # the vendor's own, such as an RF or a Swiss QR reference
+
+
+def check_sendable(transfers: Sequence[Transfer], obstacle: Callable[[Transfer], str | None]) -> None:
+    if not transfers:
+        raise InputError("A bank file needs at least one transfer.")
+    seen: set[str] = set()
+    for transfer in transfers:
+        if cause := obstacle(transfer):
+            raise InputError(f"Payment {transfer.id} cannot go in a bank file. {cause}")
+        if transfer.id in seen:
+            raise InputError(f"Payment {transfer.id} is listed twice, so the bank would pay it twice.")
+        seen.add(transfer.id)

@@ -1,0 +1,69 @@
+"""Reading what banks send and receive: statements, payment files and status reports."""
+
+from msgspec.structs import replace
+
+from remitgate.kernel.errors import InputError
+from remitgate.rails.statements.balances import check_balances
+from remitgate.rails.statements.formats import HEAD_BYTES, Format, format_of
+from remitgate.rails.statements.identity import identified
+from remitgate.rails.statements.records import BankFile
+from remitgate.rails.statements.summary import summarise
+from remitgate.rails.statements.values import Defects
+from remitgate.rails.tables.dates import DateOrder
+from remitgate.rails.tables.numbers import DecimalMark
+
+__all__ = ["MAX_FILE_BYTES", "BankFile", "read_bank_file", "summarise"]
+
+MAX_FILE_BYTES = 100 * 2**20
+
+
+def read_bank_file(
+    data: bytes, *, date_order: DateOrder | None = None, decimal: DecimalMark | None = None
+) -> BankFile | None:
+    """None for any other kind of file. Raises `InputError` for a bank file that cannot be read at all.
+
+    The options settle a CSV whose dates or numbers can be read in two ways.
+    """
+    if (format := format_of(data)) is None or (format == "csv" and not _is_statement_table(data)):
+        return None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(
+            f"The bank file is larger than {MAX_FILE_BYTES >> 20} MB. Download a shorter period."
+        )
+
+    defects = Defects()
+    if (file := _parsed(format, data, defects, date_order, decimal)) is None:
+        return None
+    check_balances(file.statements, defects)
+    return replace(file, statements=tuple(identified(file.statements)), defects=tuple(defects.found))
+
+
+def _parsed(
+    format: Format, data: bytes, defects: Defects, date_order: DateOrder | None, decimal: DecimalMark | None
+) -> BankFile | None:
+    if format in ("camt", "pain001", "pain002"):
+        from remitgate.rails.statements import camt, pain001, pain002
+
+        return {"camt": camt.read, "pain001": pain001.read, "pain002": pain002.read}[format](data, defects)
+    from remitgate.rails.statements import bai2, bank_csv, mt940, nacha, ofx
+
+    if format == "csv":
+        return bank_csv.read(_text(data), defects, date_order, decimal)
+    return {"bai2": bai2.read, "mt940": mt940.read, "nacha": nacha.read, "ofx": ofx.read}[format](
+        _text(data), defects
+    )
+
+
+def _is_statement_table(data: bytes) -> bool:
+    from remitgate.rails.statements.csv_layout import statement_header
+
+    # Whole lines only, so that no character is cut in two.
+    head = data if len(data) <= HEAD_BYTES or b"\0" in data[:4] else data[:HEAD_BYTES].rpartition(b"\n")[0]
+    return statement_header(_text(head[:HEAD_BYTES] or data[:HEAD_BYTES])) is not None
+
+
+def _text(data: bytes) -> str:
+    """Latin-1 fits any bytes. A name with a wrong accent is no reason to refuse a statement."""
+    from remitgate.rails.decoding import ENCODINGS, decoded
+
+    return str(decoded(data, (*ENCODINGS, "latin_1")) or "")
