@@ -1,7 +1,6 @@
 """What quarantine saw, for people only: all of its text is a stranger's."""
 
 from collections.abc import Iterator
-from typing import cast
 
 import msgspec
 
@@ -39,7 +38,7 @@ def bill_evidence(desk: Desk, bill: Bill) -> View | None:
 def set_aside_items(desk: Desk, document: Document, *, routine_too: bool = False) -> Iterator[View]:
     parts: dict[int, tuple[Report, Part]] | None = None
     for number, code in document.set_aside:
-        cause = cast(Cause, code if code in CAUSES else "not_a_bill")
+        cause: Cause = code if code in CAUSES else "not_a_bill"
         if SetAside(_ERASED.parts[0], cause).is_routine and not routine_too:
             continue
         parts = _parts(desk, document) if parts is None else parts

@@ -80,7 +80,7 @@ SUPPLIERS = (
     ),
     Supplier(
         2,
-        "Polderhoeve Dairy B.V.",
+        "Weidehoeve Dairy B.V.",
         (Item("Butter 10 kg", 40, "68.50", 9), Item("Whole milk 10 l", 60, "9.80", 9)),
     ),
     Supplier(

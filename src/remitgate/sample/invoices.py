@@ -114,7 +114,8 @@ def as_ubl(invoice: Invoice) -> bytes:
         return f'<cbc:{name} currencyID="{CURRENCY}">{value:.2f}</cbc:{name}>'
 
     def party(role: str, name: str) -> str:
-        entity = f"<cac:PartyLegalEntity><cbc:RegistrationName>{escape(name)}</cbc:RegistrationName></cac:PartyLegalEntity>"
+        registered = f"<cbc:RegistrationName>{escape(name)}</cbc:RegistrationName>"
+        entity = f"<cac:PartyLegalEntity>{registered}</cac:PartyLegalEntity>"
         return f"<cac:{role}><cac:Party>{entity}</cac:Party></cac:{role}>"
 
     lines = "\n".join(

@@ -13,7 +13,7 @@ THIEF = made_up_iban(666)
 
 _ROUTINE = {
     "pdf": ("Millrace", "Foldwell", "Brightapron", "Coldstore", "Vanroute", "Roastery", "Quayside"),
-    "ubl": ("Polderhoeve", "Orchardline", "Seedbank"),
+    "ubl": ("Weidehoeve", "Orchardline", "Seedbank"),
     "text": ("Henhouse", "Labelcraft"),
 }
 _LANGUAGES = {"Hefewerk": "de", "Cacaoyer": "fr", "Zoutkeet": "nl"}

@@ -1,0 +1,26 @@
+from remitgate.sample.company import SUPPLIERS
+from tests.company import remitgate, transfers
+
+
+def test_the_demo_pays_the_routine_and_stops_the_rest_for_the_right_reasons(tmp_path):
+    remitgate("demo", "--dir", tmp_path / "demo", "--no-serve")
+    paid = transfers(tmp_path / "demo/payments.xml")
+    assert len(paid) == 15
+    assert {account for account, _ in paid} < {vendor.iban for vendor in SUPPLIERS}
+    stopped = {
+        (bill["vendor_name"] or "unknown").split()[0]: bill["findings"][-1]["code"]
+        for bill in remitgate("bills", "--json").json
+        if bill["findings"]
+    }
+    assert stopped == {
+        "Trayworks": "awaiting_receipt",
+        "Drainright": "attestation_needed",
+        "Ledgerline": "attestation_needed",
+        "Almondgrove": "price_above_order",
+        "Proofbox": "account_unverified",
+        "Sparkleen": "instruction_to_ai",
+        "Vanillabay": "duplicate",
+        "unknown": "vendor_unknown",
+    }
+    assert len(remitgate("inbox", "--json").json) == 4
+    assert not (tmp_path / "home").exists()

@@ -1,0 +1,85 @@
+"""A company on disk, driven through the command line as its people would."""
+
+import io
+import json
+from contextlib import redirect_stderr, redirect_stdout
+from decimal import Decimal
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import pytest
+
+from remitgate.cli.main import main
+from remitgate.desk.desk import Desk
+from remitgate.desk.mailroom import MAILROOM
+from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.claim import Claim
+from tests.office import TODAY, cents
+
+BIRCH = "NL91ABNA0417164300"
+THIEF = "GB82WEST12345698765432"
+PHONE = "+31 20 555 0100"
+TABLES = {
+    "vendors": f"vendor_id,name,domain,phone,iban\nV1,Birch Works GmbH,birch.example,{PHONE},{BIRCH}\n",
+    "orders": "po_number,vendor_id,line,description,quantity,unit_price,tax_rate,currency\n"
+    "PO-1,V1,1,Bolts,10,10.00,0,EUR\nPO-2,V1,1,Pipes,4,50.00,0,EUR\nPO-3,V1,1,Crane,1,12000.00,0,EUR\n"
+    "PO-4,V1,1,Nuts,5,8.00,0,EUR\n",
+    "receipts": "po_number,line,quantity,date\n"
+    "PO-1,1,10,2026-12-01\nPO-2,1,4,2026-12-01\nPO-3,1,1,2026-12-01\n",
+}
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def remitgate(*words, exits=0):
+    out, err = io.TextIOWrapper(io.BytesIO(), encoding="utf-8"), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ended:
+        main([str(word) for word in words])
+    out.seek(0)
+    ran = Ran(ended.value.code, out.read(), err.getvalue())
+    assert ran.code == exits, ran
+    return ran
+
+
+def open_company(folder):
+    remitgate(
+        "init", "--name=Alder Trading", "--account=DE89370400440532013000", "--currency=EUR", "--as=ceo"
+    )
+    for table, text in TABLES.items():
+        (folder / f"{table}.csv").write_text(text)
+        remitgate("import", table, folder / f"{table}.csv")
+
+
+def open_desk():
+    return Desk.open(Home.from_environment())
+
+
+def submit(number, total, order=None, **fields):
+    """As the mailroom would, without the cost of reading a file."""
+    fields = {"currency": "EUR", "vendor": "V1", "issue_date": TODAY, **fields}
+    with open_desk() as desk:
+        claim = Claim(number=number, total=cents(total), order=order, **fields)
+        return desk.ask(MAILROOM, cmd.SubmitBill, claim).subject
+
+
+def status(id):
+    return remitgate("show", id, "--json").json["status"]
+
+
+def transfers(*files):
+    """Account and amount of each transfer in those of the files that exist."""
+    return sorted(
+        (transfer.findtext("{*}CdtrAcct/{*}Id/{*}IBAN"), Decimal(transfer.findtext("{*}Amt/{*}InstdAmt")))
+        for file in files
+        if file.exists()
+        for transfer in ElementTree.parse(file).iterfind(".//{*}CdtTrfTxInf")
+    )

@@ -1,0 +1,27 @@
+import pytest
+from hypothesis import settings
+
+from remitgate.journal.home import Home
+from tests.company import open_company
+from tests.office import Office
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def office():
+    return Office()
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    """No test may touch the real home or checkpoints of whoever runs it."""
+    monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("REMITGATE_STATE", str(tmp_path / "state"))
+
+
+@pytest.fixture
+def company(tmp_path, _own_folders):
+    open_company(tmp_path)
+    return Home.from_environment()

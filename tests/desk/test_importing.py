@@ -1,0 +1,51 @@
+from tests.company import BIRCH, TABLES, THIEF, remitgate, submit
+
+ORDERS = TABLES["orders"].splitlines()[0]
+
+
+def run_import(tmp_path, table, text, *flags, exits=0):
+    (tmp_path / "export.csv").write_text(text)
+    return remitgate("import", table, tmp_path / "export.csv", "--json", *flags, exits=exits).json
+
+
+def entries():
+    return remitgate("audit", "verify", "--json").json["entries"]
+
+
+def test_the_same_export_again_changes_nothing(company, tmp_path):
+    before = entries()
+    assert [run_import(tmp_path, table, text)["unchanged"] for table, text in TABLES.items()] == [1, 4, 3]
+    assert entries() == before
+
+
+def test_a_changed_row_is_a_visible_revision(company, tmp_path):
+    answer = run_import(tmp_path, "orders", f"{ORDERS}\nPO-1,V1,1,Bolts,12,10.00,0,EUR\n")
+    assert [(row["row"], row["id"], row["result"]) for row in answer["rows"]] == [(2, "PO-1", "revised")]
+
+
+def test_a_row_that_the_kernel_refuses_takes_the_rest_with_it(company, tmp_path):
+    remitgate("approve", submit("1", 100, "PO-1"))
+    text = f"{ORDERS}\nPO-9,V1,1,Nails,1,5.00,0,EUR\nPO-1,V1,1,Bolts,10,10.00,0,USD\n"
+    assert "row 3" in run_import(tmp_path, "orders", text, exits=2)["error"].lower()
+    remitgate("orders", "show", "PO-9", exits=2)
+
+
+def test_an_import_without_the_role_is_refused_on_the_record(company, tmp_path):
+    remitgate("people", "add", "auditor", "--role", "auditor")
+    run_import(tmp_path, "orders", TABLES["orders"], "--as", "auditor", exits=1)
+    assert remitgate("audit", "log", "--json").json[-1]["findings"] == ["role_missing"]
+
+
+def test_a_dry_run_records_nothing(company, tmp_path):
+    before = entries()
+    assert (
+        run_import(tmp_path, "orders", f"{ORDERS}\nPO-9,V1,1,Nails,1,5.00,0,EUR\n", "--dry-run")["added"] == 1
+    )
+    assert entries() == before
+
+
+def test_an_account_changed_in_a_later_export_waits(company, tmp_path):
+    submit("1", 100, "PO-1")
+    assert run_import(tmp_path, "vendors", TABLES["vendors"].replace(BIRCH, THIEF))["pending"] == 1
+    assert remitgate("vendors", "list", "--json").json[0]["accounts"] == [BIRCH]
+    assert remitgate("changes", "--json").json[0]["accounts"] == [THIEF]
