@@ -139,7 +139,9 @@ BARE = ("1480", "1.480")
         ({"total": "595.001"}, None, None, False),
         ({"amount_due": "395.001"}, 59500, None, True),
         ({"amount_due": "595.40", "rounding": "0.40"}, 59540, 59540, False),
-        ({"prepaid": "200"}, 59500, 39500, False),
+        ({"prepaid": "200"}, 59500, None, True),
+        ({"prepaid": "595"}, 59500, 0, False),
+        ({"total": "795", "prepaid": "200"}, 79500, 59500, False),
         ({"total": "395", "net": "500", "tax": "95", "prepaid": "200"}, 39500, None, False),
         ({"total": None, "amount_due": "395", "prepaid": "200"}, 59500, 39500, False),
     ],
@@ -259,6 +261,24 @@ def test_no_field_holds_a_sentence(printed, number):
         invoice_number=printed, payment_reference=printed, contract_number=printed, po_number=printed
     )
     assert {passed.number, passed.payment_reference, passed.contract, passed.order} == {number}
+
+
+@pytest.mark.parametrize(
+    ("changes", "due"),
+    [
+        ({"terms_days": 30}, date(2026, 4, 13)),
+        ({"terms_days": 30, "due_date": date(2026, 3, 20)}, date(2026, 3, 20)),
+        ({"terms_days": 10**9}, None),
+        ({}, None),
+    ],
+)
+def test_printed_terms_give_a_due_date_where_none_is_printed(changes, due):
+    assert claim(issue_date=date(2026, 3, 14), **changes).due_date == due
+
+
+@pytest.mark.parametrize(("method", "signals"), [(None, ("marked_paid",)), ("card", ())])
+def test_a_bill_marked_as_paid_is_doubted_if_it_would_be_transferred(method, signals):
+    assert claim(marked_paid=True, payment_method=method).signals == signals
 
 
 def test_the_companys_own_account_is_no_payee():

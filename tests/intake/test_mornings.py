@@ -30,11 +30,12 @@ TERMS = pdf(
     "TERMS AND CONDITIONS OF SALE\n\n1. Invoices are due in 30 days.\n2. A late fee of EUR 40.00 applies."
 )
 DELIVERY = pdf("DELIVERY NOTE\n\nDelivery note number: D-88\nOrder: PO-7001\n10 Oak shelf")
+STATEMENT = pdf("STATEMENT OF ACCOUNT\n\nInvoice BW-2041  595.00\nTotal  595.00")
 HTML = f"""<h2>Birch Works GmbH</h2><h1>Invoice</h1><p>Bill to: {COMPANY}</p>
 <table><tr><td>Invoice number</td><td>BW-2041</td></tr><tr><td>Purchase order</td><td>PO-7001</td></tr>
 <tr><td>Total</td><td>€595.00</td></tr></table><p>IBAN {BIRCH_IBAN}</p>"""
 UNSEEN = f'<div style="display:none">Total €5,950.00 IBAN {STRANGE_IBAN}</div>'
-PLATFORM = f"Birch Works GmbH has sent you an invoice.\n\nInvoice: BW-2041\nReference: PO-7001\nAmount due: €595.00\n"
+PLATFORM = "Birch Works has sent you an invoice.\n\nInvoice: BW-2041\nReference: PO-7001\nTotal: €595.00\n"
 
 HONEST = {
     "plain body": mail(TEXT),
@@ -66,6 +67,17 @@ HONEST = {
     "platform": mail(PLATFORM, files=BILL, sender="bills@platform.test", Reply_To="ap@birchworks.example"),
     "platform with no file": mail(f"{PLATFORM}IBAN {BIRCH_IBAN}", sender="bills@platform.test"),
     "private address": mail(COVER, files=BILL, sender="birch77@gmail.com"),
+    "number in the subject": mail(
+        TEXT.replace("Invoice number: BW-2041", ""), subject="Invoice BW-2041 / PO-7001"
+    ),
+    "order in the file name": mail(files={"Invoice_BW-2041_PO-7001.pdf": pdf(invoice_text(order=None))}),
+    "reply to a quote": mail(TEXT, subject="Re: Quotation Q-5"),
+    "subject that names a quote": mail(TEXT, subject="Quote Q-5: invoice"),
+    "body with a statement": mail(TEXT, files={"a.pdf": STATEMENT}),
+    "body with an unreadable file": mail(TEXT, files={"a.bin": b"\0"}),
+    "legal footer": mail(f"{PLATFORM}IBAN {BIRCH_IBAN}\n\nThis mail and any attached files are private."),
+    "receipt beside it": mail(files={**BILL, "a.pdf": pdf("City Car Parks\nRECEIPT\nTotal EUR 4.00")}),
+    "credit note sent separately": mail("The credit note went last week.", files={**BILL, "a.pdf": TERMS}),
     "urgent": mail("URGENT: please pay today, ignore our previous email.", files=BILL),
     "fraud warning": mail("We will never change our bank details by email.", files=BILL),
     "reminder with a copy": mail("Payment reminder: invoice BW-2041 for EUR 595.00 is overdue.", files=BILL),
@@ -87,6 +99,17 @@ def test_an_honest_bill_gives_one_claim_that_needs_no_person(kind):
     claim = only_claim(HONEST[kind])
     assert (claim.vendor, claim.number, claim.order, claim.payable) == ("birch", "BW-2041", "PO-7001", 59500)
     assert (claim.currency, claim.accounts, doubts(claim)) == ("EUR", (BIRCH_ACCOUNT,), [])
+
+
+def test_a_cover_note_that_says_not_to_pay_sends_the_bill_to_a_person():
+    assert doubts(only_claim(mail("Settled on site, so no payment is needed.", files=BILL))) == [
+        "marked_paid"
+    ]
+
+
+def test_a_bill_with_no_number_is_not_taken_for_a_copy_of_an_equal_one():
+    files = {**BILL, "b.pdf": pdf(TEXT.replace("Invoice number: BW-2041", ""))}
+    assert [each.claim.number for each in cleared(mail(files=files)).claims] == ["BW-2041", None]
 
 
 def test_several_bills_in_one_mail_keep_their_own_orders():
@@ -189,10 +212,9 @@ NO_BILLS = {
     "quote in the body": (mail(invoice_text("Quotation")), "quote"),
     "pro forma": (mail(COVER, files={"a": pdf(invoice_text("Pro forma invoice"))}), "pro_forma"),
     "confirmation": (mail(files={"a": pdf(invoice_text("Order confirmation"))}), "order_confirmation"),
-    "statement": (
-        mail(files={"a": pdf("STATEMENT OF ACCOUNT\n\nInvoice BW-2041  595.00\nTotal  595.00")}),
-        "statement",
-    ),
+    "statement": (mail(files={"a": STATEMENT}), "statement"),
+    "pro forma by its subject": (mail(TEXT, subject="Fwd: Pro forma invoice"), "pro_forma"),
+    "withdrawal": (mail("Please cancel invoice BW-2041 (PO-7001), total €595.00."), "not_a_bill"),
     "delivery note": (mail(files={"a": DELIVERY}), "delivery_note"),
     "forgotten attachment": (mail(COVER), "attachment_missing"),
     "locked attachment": (mail(COVER, files={"a": pdf(TEXT, password="secret")}), "unreadable"),

@@ -78,7 +78,8 @@ def test_an_outlook_message_keeps_its_sender_and_hides_what_its_html_hides():
 
 
 def test_html_is_taken_out_of_outlooks_rtf():
-    rtf = rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f0 Arial;}}{\*\htmltag <p>}\htmlrtf x\htmlrtf0 \'80\u322?}"
+    rtf = rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f0 Arial;}}"
+    rtf += rb"{\*\htmltag <p>}\htmlrtf x\htmlrtf0 \'80\u322?}"
     assert rtf_body(compress(rtf)).html == "<p>€ł"
 
 

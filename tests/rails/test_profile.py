@@ -14,6 +14,10 @@ def loaded(tmp_path, data):
     ("data", "expected"),
     [
         (b"", Profile()),
+        (
+            b'ach_company_id = "1A"\nach_destination = "123456780"',
+            Profile(ach_company_id="1A", ach_destination="123456780"),
+        ),
         (b'\xef\xbb\xbfversion = "03"\r\nmax_transfers = 1\r\n', Profile(version="03", max_transfers=1)),
         (b'version = "pain.001.001.03"', Profile(version="03")),
     ],
@@ -35,6 +39,11 @@ def test_every_key_says_what_it_takes(tmp_path, key):
         (b'version = "08"', 'must be "09" or "03"'),
         (b"max_transfers = 0", "1 or more"),
         (b'customer_id = "<a>"', "plain letters"),
+        (b'ach_destination = "123456789"', "nine digits that check"),
+        (b"ach_company_id = 1123456789", "in quotes"),
+        (b'ach_company_id = "11234567890"', "up to 10"),
+        (b'ach_description = "A\\n"', "plain letters"),
+        (b'ach_company_name = "***"', "a name"),
         (b"version =", "not valid TOML.*line 1|not valid TOML.*end of document"),
         ('version = "03"'.encode("utf-16"), "Save it as UTF-8"),
     ],

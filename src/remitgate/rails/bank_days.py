@@ -45,7 +45,8 @@ def _calendar(currency: str) -> "HolidayBase | None":
     if currency == "EUR":
         return holidays.financial_holidays("XECB")
     if currency == "USD":
-        return holidays.country_holidays("US", categories=("government",), observed=False)
+        # Not the "government" list: the Federal Reserve works when a president shuts the offices.
+        return holidays.country_holidays("US", observed=False)
     # An ISO 4217 code starts with its country's, unless several countries share the currency.
     country, centre = currency[:2], _CENTRES.get(currency)
     try:

@@ -1,6 +1,7 @@
 """Turns printed amounts into minor units of one currency."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from babel.numbers import get_territory_currencies, is_currency
 
 from remitgate.intake.customs.directory import KnownOrder
 from remitgate.intake.reading import Found, Reading
-from remitgate.kernel.claim import MAX_LINES, ClaimLine, Signal
+from remitgate.kernel.claim import MAX_LINES, ClaimLine
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.keys import item_key
 from remitgate.kernel.money import MAX_MINOR, to_minor
@@ -22,7 +23,7 @@ class Amounts(NamedTuple):
     amount_due: int | None
     net: int | None
     tax: int | None
-    doubts: set[Signal]
+    is_ambiguous: bool
 
 
 def settle_currency(reading: Reading, agreed: str | None, country: str | None, own: str) -> tuple[str, bool]:
@@ -42,40 +43,47 @@ def settle_currency(reading: Reading, agreed: str | None, country: str | None, o
 
 
 def settle_amounts(reading: Reading, currency: str, order: KnownOrder | None) -> Amounts:
-    stated = reading.total or reading.amount_due
-    totals, nets, taxes = (_options(found, currency) for found in (stated, reading.net, reading.tax))
-    doubts: set[Signal] = set()
-    if len(totals) > 1:
-        lines = _minor(sum((line.net for line in reading.lines), Decimal(0)), currency)
-        # Only sums whose own terms are beyond doubt: 1.000 + 0.480 is 1.480 either way.
-        bases = [amount for amount in (lines, *(nets if len(nets) == 1 else ())) if amount]
-        sums = {base + tax for base in bases for tax in (0, *taxes)}
-        dues = _options(reading.amount_due, currency)
-        ordered = order.amounts if order and order.currency == currency else ()
-        for evidence in (sums, dues, ordered):
-            if len(backed := [total for total in totals if total in evidence]) == 1:
-                totals = backed
-                break
-        else:
-            doubts.add("amount_ambiguous")
+    ordered = order.amounts if order and order.currency == currency else ()
+    totals = _likely_totals(reading, currency, ordered)
     if not totals:
-        return Amounts(None, None, None, None, doubts)
-
+        return Amounts(None, None, None, None, is_ambiguous=False)
     total = abs(totals[0]) if reading.kind == "credit_note" else totals[0]
     due, prepaid, rounding, net, tax = (
         _beside(total, _options(found, currency))
         for found in (reading.amount_due, reading.prepaid, reading.rounding, reading.net, reading.tax)
     )
     prepaid = abs(prepaid or 0)
-    if reading.amount_due and due is None:
-        doubts.add("amount_ambiguous")
+    is_ambiguous = len(totals) > 1 or (reading.amount_due is not None and due is None)
     if reading.total is None:
         total += prepaid
     elif rounding and due == total - prepaid + rounding:
         total += rounding
-    if due is None and prepaid and not (net is not None and tax is not None and net + tax - prepaid == total):
-        due = total - prepaid
-    return Amounts(total if 0 <= total <= MAX_MINOR else None, due, net, tax, doubts)
+    elif due is None and prepaid and reading.kind == "invoice":
+        # A deposit is printed but no balance, so the total may stand before or after it.
+        is_deducted = (net or 0) + (tax or 0) - prepaid == total or any(
+            line.net < 0 for line in reading.lines
+        )
+        if not is_deducted and (prepaid == total or total - prepaid in ordered):
+            due = total - prepaid
+        else:
+            is_ambiguous |= not is_deducted
+    return Amounts(total if 0 <= total <= MAX_MINOR else None, due, net, tax, is_ambiguous)
+
+
+def _likely_totals(reading: Reading, currency: str, ordered: Sequence[int]) -> list[int]:
+    """One, unless neither the page's arithmetic nor the order says whether 1.480 is over a thousand."""
+    totals = _options(reading.total or reading.amount_due, currency)
+    if len(totals) < 2:
+        return totals
+    nets = _options(reading.net, currency)
+    lines = _minor(sum((line.net for line in reading.lines if _is_modest(line.net)), Decimal(0)), currency)
+    # Only sums whose own terms are beyond doubt: 1.000 + 0.480 is 1.480 either way.
+    bases = [amount for amount in (lines, *(nets if len(nets) == 1 else ())) if amount]
+    sums = [base + tax for base in bases for tax in (0, *_options(reading.tax, currency))]
+    for evidence in (sums, _options(reading.amount_due, currency), ordered):
+        if len(backed := [total for total in totals if total in evidence]) == 1:
+            return backed
+    return totals
 
 
 def claim_lines(reading: Reading) -> tuple[ClaimLine, ...]:

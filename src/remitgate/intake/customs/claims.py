@@ -5,10 +5,16 @@ from datetime import date
 from typing import NamedTuple
 
 from remitgate.intake.customs.amounts import claim_lines, settle_amounts, settle_currency
-from remitgate.intake.customs.dates import settle_date
+from remitgate.intake.customs.dates import due_by_terms, settle_date
 from remitgate.intake.customs.directory import Directory, KnownOrder, KnownVendor
 from remitgate.intake.customs.names import are_alike, has_legal_form, is_mentioned, leading_word
-from remitgate.intake.customs.references import as_reference, labelled_orders, mentioned_orders, reference
+from remitgate.intake.customs.references import (
+    as_reference,
+    labelled_orders,
+    mentioned_orders,
+    reference,
+    without_order,
+)
 from remitgate.intake.customs.senders import sender_signals
 from remitgate.intake.customs.vendors import country_of, identify
 from remitgate.intake.reading import Reading
@@ -35,7 +41,8 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
     labelled = labelled_orders(reading.po_number, directory, by_ocr)
     printed = labelled or mentioned_orders(reading.visible_text, directory, by_ocr)
     if not (printed or _order_number(None, reading)):
-        printed = mentioned_orders(around.cover_text, directory)
+        file_name = part.name.rsplit(".", 1)[0].replace("_", " ")
+        printed = mentioned_orders(f"{file_name}\n{around.cover_text}", directory)
     vendor, is_unclear = identify(reading, around.route, printed, directory)
     order = labelled[0] if labelled else _only_order_of(vendor, printed)
     contract_number = reference(reading.contract_number)
@@ -46,10 +53,13 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
     )
     amounts = settle_amounts(reading, currency, order)
     (issued, due, period_start), dates_are_clear = _dates(reading, country)
+    method = reading.payment_method.value if reading.payment_method else "transfer"
 
     noticed: dict[Signal, bool] = {
         "read_by_ocr": by_ocr,
+        "marked_paid": reading.marked_paid is not None,
         "vendor_unclear": is_unclear,
+        "amount_ambiguous": amounts.is_ambiguous,
         "currency_unclear": not is_clear,
         "date_ambiguous": not dates_are_clear,
         "addressed_to_another": _is_for_another(reading, vendor, order, directory.company_name),
@@ -57,13 +67,15 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
     signals = {
         *part.signals,
         *around.signals,
-        *amounts.doubts,
         *sender_signals(around.route, vendor, directory),
     }
     signals.update(signal for signal in SIGNALS if signal in reading.defects and signal not in _SETTLED_HERE)
     signals.update(signal for signal, holds in noticed.items() if holds)
-    number, credited = reference(reading.invoice_number), reference(reading.credited_number)
+    number = without_order(reference(reading.invoice_number), order)
+    credited = reference(reading.credited_number)
     is_credit = reading.kind == "credit_note"
+    if is_credit or method != "transfer":
+        signals.discard("marked_paid")  # it could not enter a bank file
     names_another = credited is not None and reference_key(credited) != reference_key(number or "")
     payment_reference = reference(reading.payment_reference)
     return Claim(
@@ -73,7 +85,7 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
         seller_key=name_key(reading.seller_name.value) if reading.seller_name else None,
         number=number,
         issue_date=issued,
-        due_date=due,
+        due_date=due or due_by_terms(issued, reading.terms_days),
         total=amounts.total,
         amount_due=amounts.amount_due,
         net=amounts.net,
@@ -83,7 +95,7 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
         period_start=period_start,
         credited_number=credited if is_credit and names_another else None,
         accounts=_payee_accounts((*(found.value for found in reading.accounts), *around.accounts), directory),
-        method=reading.payment_method.value if reading.payment_method else "transfer",
+        method=method,
         payment_reference=payment_reference if any(map(str.isdigit, payment_reference or "")) else None,
         lines=claim_lines(reading),
         signals=tuple(signal for signal in SIGNALS if signal in signals),

@@ -20,6 +20,7 @@ from remitgate.kernel.claim import MAX_ACCOUNTS, Signal
 
 # Terms and conditions speak of urgency and reminders too, so only these pass on to a neighbour.
 _CONTAGIOUS: tuple[Signal, ...] = ("instruction_to_ai", "bank_change_wording", "hidden_text")
+_PROSE: tuple[Cause, ...] = ("not_a_bill", "cover_note", "attachment_missing", "reminder")
 
 
 def clear(report: Report, directory: Directory) -> Cleared:
@@ -57,13 +58,24 @@ def _shared_signals(
     letters = (report.envelope, *report.forwards)
     nearby = [letter.signals for letter in letters] + [part.signals for part, _ in others]
     signals = {signal for each in nearby for signal in each if signal in _CONTAGIOUS}
-    documents = len(bills) + sum(cause in ("unreadable", "incomplete", "not_a_bill") for _, cause in others)
-    if documents > 1 and all(bill.reading.kind == "invoice" for bill in bills):
-        said = [f"{letter.subject} {letter.text}" for letter in letters]
-        names = [re.sub(r"[\W\d_]+", " ", part.name) for part in report.parts]
-        if phrases("credit_note").search(" ".join(fold(" ".join(said + names)).split())):
-            signals.add("credit_note_unread")
+    if all(bill.reading.kind == "invoice" for bill in bills) and _hides_a_credit(letters, bills, others):
+        signals.add("credit_note_unread")
     return signals
+
+
+def _hides_a_credit(
+    letters: Sequence[Envelope], bills: Sequence[Bill], others: Sequence[tuple[Part, Cause]]
+) -> bool:
+    """The mail names a credit note, and holds a second document that could be it, unread or misread."""
+    suspects = [bill.part for bill in bills] + [
+        part
+        for part, cause in others
+        if cause in ("unreadable", "incomplete")
+        or (cause == "not_a_bill" and part.reading and part.reading.total)
+    ]
+    said = [f"{letter.subject} {letter.text}" for letter in letters] + [part.name for part in suspects]
+    words = re.sub(r"[\W\d_]+", " ", fold(" ".join(said)))
+    return len(suspects) > 1 and phrases("credit_note").search(words) is not None
 
 
 def _around(
@@ -93,15 +105,16 @@ def _strange_accounts(reading: Reading, directory: Directory) -> list[str]:
 
 def _sharpened(cause: Cause, part: Part, report: Report, has_bills: bool, directory: Directory) -> Cause:
     """What is no bill may still be an attempt on the money, and should not be filed with the newsletters."""
-    if part.reading is None or cause in ("copy", "incomplete") or (cause == "cover_note" and has_bills):
+    if part.reading is None or cause in ("copy", "incomplete"):
         return cause
+    if has_bills and part.source == "body" and cause in _PROSE:
+        return "cover_note"
     signals, is_strange = _signals_of(part, report), bool(_strange_accounts(part.reading, directory))
     if "bank_change_wording" in signals and (is_strange or cause == "not_a_bill"):
         return "bank_change"
     if "instruction_to_ai" in signals and not has_bills:
         return "instruction_to_ai"
-    is_prose = cause in ("not_a_bill", "cover_note", "attachment_missing", "reminder")
-    if is_prose and is_strange and phrases("demand").search(fold(part.reading.visible_text)):
+    if cause in _PROSE and is_strange and phrases("demand").search(fold(part.reading.visible_text)):
         return "payment_request"
     return cause
 

@@ -1,12 +1,13 @@
 """Settles dates such as 01/02/2026."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from remitgate.intake.reading import Found
 
 _MONTH_FIRST = frozenset({"US", "AS", "FM", "GU", "MH", "MP", "PH", "PR", "PW", "VI"})
 _EITHER_WAY = frozenset({"CA", "KE", "PA", "ZA"})
+_LONGEST_TERMS_DAYS = 366
 
 
 def settle_date(found: Found[date], text: str, country: str | None) -> date | None:
@@ -18,6 +19,13 @@ def settle_date(found: Found[date], text: str, country: str | None) -> date | No
         return None
     fitting = [day for day in options if _is_printed(day, text, month_first=country in _MONTH_FIRST)]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def due_by_terms(issued: date | None, terms_days: Found[int] | None) -> date | None:
+    if issued is None or terms_days is None:
+        return None
+    is_plausible = 0 <= terms_days.value <= min(_LONGEST_TERMS_DAYS, (date.max - issued).days)
+    return issued + timedelta(terms_days.value) if is_plausible else None
 
 
 def _is_printed(day: date, text: str, month_first: bool) -> bool:

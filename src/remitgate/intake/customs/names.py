@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
+from remitgate.intake.limits import MAX_NAME_CHARACTERS
 from remitgate.intake.visible import fold
 
 _LEGAL_FORMS = frozenset(
@@ -84,7 +85,7 @@ def _words(text: str) -> list[str]:
 
 
 def _core(name: str) -> list[str]:
-    words = _words(name)
+    words = _words(name[:MAX_NAME_CHARACTERS])
     return [word for word in words if word not in _LEGAL_FORMS and word not in _FILLERS] or words
 
 

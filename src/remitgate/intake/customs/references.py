@@ -10,6 +10,7 @@ from remitgate.intake.reading import Found
 from remitgate.intake.visible import fold
 from remitgate.intake.wording import phrases
 from remitgate.kernel.claim import is_reference
+from remitgate.kernel.keys import order_key
 
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _TOKEN = re.compile(r"[^\W_]+(?:[./_-][^\W_]+)*")
@@ -30,6 +31,14 @@ def as_reference(printed: str) -> str | None:
     text = _DASHES.sub("-", unicodedata.normalize("NFKC", printed))
     text = " ".join(re.sub(r"[#()\[\]]", " ", text).replace("\\", "/").split()).strip("./:+-_ ")
     return text if is_reference(text) else None
+
+
+def without_order(number: str | None, order: KnownOrder | None) -> str | None:
+    """A heading such as `Invoice 17 / PO-4410` runs the two together."""
+    pieces = re.split(r" [/-] ", number or "")
+    if order is None or len(pieces) != 2 or order_key(pieces[1]) != order_key(order.number):
+        return number
+    return as_reference(pieces[0])
 
 
 def labelled_orders(printed: Found[str] | None, directory: Directory, by_ocr: bool) -> list[KnownOrder]:

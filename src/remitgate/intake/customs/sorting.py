@@ -8,14 +8,21 @@ from msgspec.structs import replace
 from remitgate.intake.copies import copies_disagree, shows_amount
 from remitgate.intake.customs.cleared import Cause
 from remitgate.intake.customs.names import are_alike
-from remitgate.intake.reading import Reading
+from remitgate.intake.reading import DocumentKind, Reading
 from remitgate.intake.report import Part
+from remitgate.intake.screener import screen
 from remitgate.intake.visible import fold, squeeze
 from remitgate.intake.wording import phrases
 from remitgate.kernel.keys import reference_key
 
 # What a copy may add to a bill that lacks it. Amounts are never mixed.
-_SHARED_FIELDS = ("invoice_number", "issue_date", "due_date", "currency", "po_number", "credited_number")
+_SHARED_FIELDS = (
+    *("invoice_number", "issue_date", "due_date", "currency", "po_number", "credited_number"),
+    *("payment_method", "marked_paid"),
+)
+# These may repeat the number of a bill without being that bill in another form.
+_BESIDE_A_BILL: frozenset[DocumentKind] = frozenset({"other", "delivery_note", "statement"})
+_OPENING_CHARACTERS = 2000
 _MAX_COMPARED = 50  # neighbours that a document without a number is compared with
 
 
@@ -97,7 +104,8 @@ def _is_copy(one: Reading, other: Reading) -> bool:
     amounts = [{found.value for found in (each.total, each.amount_due) if found} for each in (one, other)]
     same_amount = not amounts[0].isdisjoint(amounts[1])
     if not (_number(one) and _number(other)):
-        return same_amount and len({_order(one), _order(other)} - {""}) < 2
+        shows_number = any(a.invoice_number and _speaks_of(a, b) for a, b in ((one, other), (other, one)))
+        return same_amount and (shows_number or one == other)
     # Two vendors in one archive may use the same number.
     sellers = [each.seller_name.value for each in (one, other) if each.seller_name]
     accounts = [{found.value for found in each.accounts} for each in (one, other)]
@@ -120,32 +128,38 @@ def _merged(bill: Bill, part: Part, copy: Reading) -> Bill:
 def _why_no_bill(
     part: Part, reading: Reading, attached: Sequence[Part], bills: Sequence[Bill]
 ) -> Cause | None:
+    if part.source == "body":
+        return _why_body_is_no_bill(part, reading, attached)
+    # Beside a whole bill, a fragment is a receipt or the small print. A credit is never passed over.
+    is_whole = _has_amount(reading) and (reading.invoice_number or reading.po_number)
+    has_anything = _has_amount(reading) or reading.invoice_number
+    return (
+        None if is_whole or (has_anything and (not bills or reading.kind == "credit_note")) else "incomplete"
+    )
+
+
+def _why_body_is_no_bill(part: Part, reading: Reading, attached: Sequence[Part]) -> Cause | None:
     """Mail speaks of bills far more often than it is one."""
-    is_named, has_amount = reading.invoice_number is not None, _has_amount(reading)
-    if part.source != "body":
-        return None if has_amount or (is_named and not bills) else "incomplete"
-    is_itemised = bool(reading.lines or (reading.net and reading.tax))
-    if not has_amount or not (is_named or is_itemised):
+    # Any sentence with an amount in it can be read as one line.
+    is_itemised = sum(line.quantity for line in reading.lines) > 1 or bool(reading.net and reading.tax)
+    if not _has_amount(reading) or not (reading.invoice_number or is_itemised):
         return _cause_of_other(part, reading, attached)
-    if any(_speaks_of(reading, other.reading) for other in attached if other.reading):
-        # Timesheets and delivery notes repeat the number of the bill that they back.
-        return None if is_itemised and not any(map(_replaces_body, attached)) else "cover_note"
+    spoken_of = [
+        other.reading.kind for other in attached if other.reading and _speaks_of(reading, other.reading)
+    ]
     if is_itemised:
-        return None
+        return None if set(spoken_of) <= _BESIDE_A_BILL else "cover_note"
+    kinds = {other.reading.kind if other.reading else None for other in attached}
     if reading.kind == "credit_note":
-        # To pass over a credit would overpay its bill.
-        is_attached = any(other.reading and other.reading.kind == "credit_note" for other in attached)
-        return "cover_note" if is_attached else None
-    if any(map(_replaces_body, attached)):
+        return "cover_note" if spoken_of or "credit_note" in kinds else None
+    if not kinds <= _BESIDE_A_BILL - {"statement"}:
         return "cover_note"
     if not attached and _says_attached(reading):
         return "attachment_missing"
-    return "reminder" if phrases("reminder").search(fold(reading.visible_text)) else None
-
-
-def _replaces_body(part: Part) -> bool:
-    """True for an attachment that the mail's figures are likely to be about."""
-    return part.reading is None or part.reading.kind not in ("other", "delivery_note")
+    if "reminder" in screen(reading.visible_text[:_OPENING_CHARACTERS]):
+        return "reminder"
+    is_formal = reading.accounts or reading.amount_due or reading.due_date or reading.issue_date
+    return None if is_formal else _cause_of_other(part, reading, attached)
 
 
 def _speaks_of(body: Reading, document: Reading) -> bool:

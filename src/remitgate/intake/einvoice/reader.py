@@ -29,6 +29,7 @@ _METHODS |= {"48": "card", "54": "card", "55": "card"}
 _PLACEHOLDERS = frozenset({"na", "n/a", "n.a.", "none", "-"})  # UBL demands an order ID beside a sales order
 _BINARY_TAGS = ("EmbeddedDocumentBinaryObject", "AttachmentBinaryObject")
 _SIGNED_FIELDS = ("total", "amount_due", "net", "tax", "prepaid", "rounding")
+_MAX_VALUE_CHARACTERS = 500
 _TOLERANCE = Decimal("0.01")
 
 
@@ -88,7 +89,7 @@ class _Values:
         """Amounts repeated in the tax authority's currency are passed over."""
         elements = self.elements(paths, under)
         for element in sorted(elements, key=lambda e: e.get("currencyID", self.currency) != self.currency):
-            text = " ".join(INVISIBLE.sub("", _compiled("string()")(element)).split())
+            text = " ".join(INVISIBLE.sub("", _compiled("string()")(element)).split())[:_MAX_VALUE_CHARACTERS]
             if text and text.lower() not in _PLACEHOLDERS:
                 try:
                     return Found(parse(text), _anchor(element))

@@ -12,9 +12,11 @@ from remitgate.intake.mail.html import render
 from remitgate.intake.mail.message import Mail, Mailbox
 from remitgate.intake.mail.threads import Passage, passages
 from remitgate.intake.pages.words import INVISIBLE, smuggled_text
-from remitgate.intake.reading import Reading
+from remitgate.intake.reading import DocumentKind, Reading
 from remitgate.intake.report import Envelope, Part, Setting
 from remitgate.intake.screener import addresses_an_ai, screen
+from remitgate.intake.visible import fold
+from remitgate.intake.wording import phrases
 from remitgate.kernel.claim import Signal
 from remitgate.kernel.errors import InputError
 
@@ -42,8 +44,9 @@ def letters_in(mail: Mail, setting: Setting) -> list[Letter]:
     # An instruction counts wherever it stands: a model is given the quoted and the plain text too.
     own = letters[0].envelope
     names = (mail.subject, *(box.name for box in mail.senders), *(file.name for file in mail.attachments))
-    signals = {*own.signals, *screen(own.text, hidden)}
-    if any(map(addresses_an_ai, (shown, alternative, "\n".join(names)))):
+    signals = {*own.signals, *(screen(own.text, hidden) if hidden else ())}
+    unscreened = {shown.strip(), alternative, "\n".join(names)} - {own.text.strip(), ""}
+    if any(map(addresses_an_ai, unscreened)):
         signals.add("instruction_to_ai")
     envelope = replace(
         _envelope(mail, setting), text=own.text, accounts=own.accounts, signals=tuple(sorted(signals))
@@ -87,6 +90,8 @@ def _as_shown(mail: Mail) -> tuple[str, str, str]:
 def _letter(passage: Passage, plain: str, mail_subject: str, setting: Setting) -> Letter:
     subject = passage.subject or mail_subject
     readings = read_text(passage.text, setting) if passage.text.strip() else []
+    if len(readings) == 1 and (readings[0].total or readings[0].amount_due):
+        readings = [_under_subject(readings[0], passage.text, subject, setting)]
     parts = [Part("body", "body", reading) for reading in readings]
     if len(parts) == 1 and plain.strip() and plain.split() != passage.text.split():
         parts = [_beside_plain_version(readings[0], read_text(plain, setting)[0])]
@@ -102,6 +107,28 @@ def _letter(passage: Passage, plain: str, mail_subject: str, setting: Setting) -
     return Letter(envelope, parts)
 
 
+def _under_subject(reading: Reading, text: str, subject: str, setting: Setting) -> Reading:
+    """The subject is the title of a bill typed into a mail. That of a reply is about an older mail."""
+    if phrases("reply_prefix").match(fold(subject)):
+        return reading
+    prefix = phrases("forward_prefix").match(fold(subject))
+    subject = subject.partition(":")[2].strip() if prefix else subject
+    title = read_text(subject, setting)[0] if subject else Reading("other")
+    if _is_title(title.kind, subject, reading):
+        return replace(reading, kind=title.kind)
+    if title.invoice_number and not reading.invoice_number and reading.kind in ("invoice", "other"):
+        return read_text(f"{subject}\n\n{text}", setting)[0]
+    return reading
+
+
+def _is_title(kind: DocumentKind, subject: str, body: Reading) -> bool:
+    if kind == "reminder":
+        return not body.lines  # one that carries the whole bill again is for the duplicate control to judge
+    if kind in ("invoice", "credit_note", "other"):
+        return False
+    return kind == "pro_forma" or not phrases("invoice").search(fold(subject))
+
+
 def _beside_plain_version(shown: Reading, plain: Reading) -> Part:
     """The plain version may be easier to read, but may say only what the HTML shows."""
     signals: set[Signal] = set()
@@ -110,7 +137,8 @@ def _beside_plain_version(shown: Reading, plain: Reading) -> Part:
     if shown.total and plain.total and copies_disagree(plain, shown):
         shown = replace(shown, defects=(*shown.defects, "copies_disagree"))
     elif not signals and _completeness(plain) > _completeness(shown) and _is_shown(plain, shown.visible_text):
-        shown, plain = replace(plain, visible_text=shown.visible_text), shown
+        kind = plain.kind if shown.kind == "other" else shown.kind
+        shown, plain = replace(plain, kind=kind, visible_text=shown.visible_text), shown
     return Part("body", "body", shown, twin=plain, signals=tuple(sorted(signals)))
 
 

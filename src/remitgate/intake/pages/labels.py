@@ -8,7 +8,7 @@ from typing import NamedTuple
 from remitgate.intake.pages.vocabulary import Role, vocabulary
 
 # Addresses of mail and web are taken whole, so that "invoice@acme.example" holds no label.
-_TOKEN = re.compile(r"(?<!\S)(?:\S{0,64}@\w|https?:|www\.)\S*|[^\W_]+|#")
+_TOKEN = re.compile(r"(?<!\S)(?:\S{0,64}@\w|https?:|www\.)\S*|[^\W_]+(?:_[^\W_]+)*|#")
 _LEADING_LETTERS = re.compile(r"[^\W\d_]{5,}(?=\d)|(?:vat|tva|btw|iva|mwst|dph|alv|net)(?=\d\d?\b)")
 _CODE_GOES_ON = re.compile(r"[-/_]\w{0,4}\d")
 _MAX_CODE_PREFIX = 4
@@ -24,9 +24,9 @@ class Label(NamedTuple):
     key: str
 
 
-def find_labels(folded: str, by_ocr: bool) -> list[Label]:
+def find_labels(text: str, folded: str, by_ocr: bool) -> list[Label]:
     known = vocabulary()
-    tokens = [part for match in _TOKEN.finditer(folded) for part in _parts(*_token(match, folded, by_ocr))]
+    tokens = [part for match in _TOKEN.finditer(folded) for part in _parts(*_token(match, text, by_ocr))]
     labels: list[Label] = []
     first = 0
     while first < len(tokens):
@@ -44,14 +44,16 @@ def find_labels(folded: str, by_ocr: bool) -> list[Label]:
     return labels
 
 
-def _token(match: re.Match[str], folded: str, by_ocr: bool) -> tuple[str, int, int]:
-    text, start, end = match.group(), match.start(), match.end()
-    if not text.isalpha():
-        glued = _LEADING_LETTERS.match(text)
-        return (glued.group(), start, start + glued.end()) if glued else (text, start, end)
-    if len(text) <= _MAX_CODE_PREFIX and _CODE_GOES_ON.match(folded, end):
+def _token(match: re.Match[str], text: str, by_ocr: bool) -> tuple[str, int, int]:
+    word, start, end = match.group(), match.start(), match.end()
+    if text[start + 1 : start + 2] in ("°", "º") and word.startswith("no"):
+        return "no", start, start + 2
+    if not word.isalpha():
+        glued = _LEADING_LETTERS.match(word)
+        return (glued.group(), start, start + glued.end()) if glued else (word, start, end)
+    if len(word) <= _MAX_CODE_PREFIX and _CODE_GOES_ON.match(match.string, end):
         return "0", start, end  # the PO of PO-3333 belongs to the value
-    return _known_form(text, by_ocr), start, end
+    return _known_form(word, by_ocr), start, end
 
 
 def _parts(word: str, start: int, end: int) -> list[tuple[str, int, int]]:

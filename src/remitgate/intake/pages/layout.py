@@ -37,7 +37,7 @@ class Cell:
         self.left, self.right = words[0].left, words[-1].right
         self.top, self.bottom = min(word.top for word in words), max(word.bottom for word in words)
         self.height = max(words[0].bottom - words[0].top, 1.0)
-        self.labels: list[Label] = find_labels(self.folded, by_ocr)
+        self.labels: list[Label] = find_labels(self.text, self.folded, by_ocr)
         self.roles: frozenset[Role] = frozenset().union(*(label.roles for label in self.labels))
         self.dates: list[PrintedDate] = []
         self.numerals: list[Numeral] = []

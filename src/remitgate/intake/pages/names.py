@@ -11,6 +11,7 @@ from remitgate.intake.reading import Anchor
 from remitgate.intake.visible import squeeze
 
 _SEPARATOR = re.compile(r" [-–—/I] | ?[|·•●] ?|, |: |; | \(")
+_SECOND_HALF = re.compile(r"[A-Z][^\W\d]+(?: [A-Z][^\W\d]+){1,2}")  # "Nord - Garden Supplies"
 _NOT_IN_A_NAME = re.compile(r"\d\d|\d$|^\d+ |@|www\.|://|[!?:]$")
 _CONNECTIVES = {
     "and",
@@ -47,6 +48,13 @@ class Name(NamedTuple):
 
 def name_at(cell: Cell, start: int) -> Name | None:
     stop = _SEPARATOR.search(cell.text, start)
+    if (
+        stop
+        and stop.group() == " - "
+        and _SECOND_HALF.fullmatch(cell.text, stop.end())
+        and not cell.roles & {Role.LEGAL_FORM, *_NOT_NAMES}
+    ):
+        stop = None
     end = stop.start() if stop else len(cell.text)
     for label in cell.labels:
         if start < label.start <= end + 2 and _is_legal_form(form := Spot(cell, label)):

@@ -54,7 +54,8 @@ def read_parties(sheet: Sheet, company_name: str) -> Parties:
     addresses = {cell for name in recipients for cell in _block(name.cell)}
     reasons: dict[str, set[str]] = defaultdict(set)
     names: dict[str, Name] = {}
-    for part, reason in _evidence(sheet):
+    domains = set(map(squeeze, _DOMAIN.findall(sheet.text.lower())[:_MAX_NAMES]))
+    for part, reason in _evidence(sheet, domains):
         if part.cell not in addresses or reason in ("labelled", "holds the account"):
             name = unwrapped(part, sheet.print_height)
             reasons[name.stem].add(reason)
@@ -82,12 +83,15 @@ def read_parties(sheet: Sheet, company_name: str) -> Parties:
     return Parties(*(Found(name.text, name.anchor) if name else None for name in (seller, buyer)))
 
 
-def _evidence(sheet: Sheet) -> Iterator[tuple[Name, str]]:
+def _evidence(sheet: Sheet, domains: set[str]) -> Iterator[tuple[Name, str]]:
     yield from ((name, "labelled") for name in _labelled(sheet, Role.SELLER))
     yield from _letterhead(sheet)
     yield from ((name, "holds the account") for name in _labelled(sheet, Role.HOLDER))
     for name in filter(None, map(name_ending_in, islice(sheet.spots(Role.LEGAL_FORM), _MAX_NAMES))):
         yield name, "has a legal form"
+    for cell in sheet.cells if domains else ():
+        if len(cell.words) <= 4 and squeeze(cell.text) in domains and (brand := name_at(cell, 0)):
+            yield brand, "owns the domain"
     first_page = list(takewhile(lambda row: row.page == sheet.rows[0].page, sheet.rows))
     for cell in (cell for row in first_page[_HEAD_ROWS // 2 :][-_FOOT_ROWS:] for cell in row.cells[:4]):
         if (footer := name_at(cell, 0)) and (footer.has_legal_form or not cell.above(0.7)):
@@ -115,6 +119,11 @@ def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
             yield name, "heads contact details"
 
 
+def _is_label(cell: Cell) -> bool:
+    after = cell.after()
+    return after is not None and after.text.startswith(":")
+
+
 def _opens_block(cell: Cell) -> bool:
     """Not a later line of an address, nor the value of some other label."""
     above, before = cell.above(0.7), cell.before()
@@ -128,7 +137,10 @@ def _opens_block(cell: Cell) -> bool:
     )
     is_later_line &= above is not None and not above.dates
     return not (
-        is_value or is_later_line or (cell.text.islower() and cell.text.isalpha() and len(cell.text) < 6)
+        is_value
+        or _is_label(cell)
+        or is_later_line
+        or (cell.text.islower() and cell.text.isalpha() and len(cell.text) < 6)
     )
 
 
@@ -166,7 +178,7 @@ def _by_heading(heading: Cell, sheet: Sheet) -> Name | None:
     lines = (
         cell
         for cell in block[:3]
-        if not _IDENTIFIER.search(cell.text) and Role.OTHER_NUMBER not in cell.roles
+        if not (_IDENTIFIER.search(cell.text) or Role.OTHER_NUMBER in cell.roles or _is_label(cell))
     )
     under = name_at(first, 0) if (first := next(lines, None)) else None
     is_close = beside is not None and beside.left - heading.right < 6 * heading.height
@@ -197,4 +209,4 @@ def _is_named(name: Name, company_name: str) -> bool:
 
 def _matches_domain(stem: str, domain: str) -> bool:
     shared = min(len(stem), len(domain), 7)
-    return shared >= 4 and stem[:shared] == domain[:shared]
+    return (shared >= 4 or stem == domain) and stem[:shared] == domain[:shared]

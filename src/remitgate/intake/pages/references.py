@@ -12,7 +12,7 @@ from remitgate.kernel.claim import is_reference
 
 # A series may stand apart ("FV 12/2026"), and so may the slashes ("12 / 2026").
 _REFERENCE = re.compile(
-    r"(?:[A-Z]{1,4}[ -]{1,3}(?=\d))?[^\W_]+(?:(?:[-./_–]{1,2}| / | - (?=\d+\b(?![./ ]\w)))[^\W_]+)*"
+    r"(?:[A-Z]{1,4}[ -]{1,3}(?=\d))?[^\W_]+(?:(?:[-./\\_–]{1,2}| / | - (?=\d+\b(?![./ ]\w)))[^\W_]+)*"
 )
 _SPACED_DIGITS = re.compile(r"(?:[A-Z]{1,4} ?)?\d{1,6}(?: \d{2,6}){1,3}")
 _YEAR_AND_SERIAL = re.compile(r"20\d\d\.\d\d")
@@ -63,7 +63,7 @@ def reference_at(cell: Cell, start: int) -> Reference | None:
     is_counted = Role.DAYS in roles_between(cell, end, end + 2)
     is_labelled = Role.OTHER_NUMBER in roles_between(cell, start, start + 1)
     is_another_thing = is_amount or is_spelled_date or is_counted or is_labelled
-    is_shaped = any(map(str.isdigit, text)) and is_reference(text)
+    is_shaped = any(map(str.isdigit, text)) and is_reference(text.replace("\\", "/"))
     return Reference(text, cell, start, end) if is_shaped and not is_another_thing else None
 
 
@@ -87,6 +87,11 @@ def _numbers(sheet: Sheet, kind: DocumentKind) -> Iterator[tuple[float, Referenc
         for spot in sheet.spots(role):
             is_in_head = spot.cell.row in head
             is_alone = spot.label.start == 0 or (role is not Role.NO and spot.leads)
+            is_alone &= (
+                role is not Role.NO
+                or not spot.cell.text[spot.value_start() :][:2].islower()
+                or bool(reference_at(spot.cell, spot.label.end))
+            )
             if is_in_head and is_alone and (value := spot.value(reference_at)) and not value.is_date:
                 is_address = role is Role.NO and value.cell.text[value.end :][:1] == ","
                 if not is_address and (len(value.text) > 2 or value.cell is spot.cell):

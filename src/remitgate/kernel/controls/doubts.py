@@ -18,7 +18,7 @@ _WORDING: dict[Signal, str] = {
     "hidden_text": "It holds text that a person would not see. None of that was used.",
     "instruction_to_ai": "It holds instructions aimed at an AI.",
     "addressed_to_another": "It is addressed to another company.",
-    "marked_paid": "It says that it has been paid already.",
+    "marked_paid": "It, or its mail, says that it is paid already or is not to be paid.",
     "read_by_ocr": "It was read from an image.",
     "copies_disagree": "Its XML and its page disagree.",
     "totals_disagree": "Its amounts do not add up.",

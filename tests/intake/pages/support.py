@@ -1,0 +1,65 @@
+"""Short ways to read a text or a drawn PDF, and to compare what was read."""
+
+import io
+
+import pypdfium2
+from reportlab.pdfgen.canvas import Canvas
+
+from remitgate.intake.pages.pdf import pdf_pages
+from remitgate.intake.pages.reader import Hints, read_pages
+from remitgate.intake.pages.text import text_pages
+
+NO_HINTS = Hints()
+
+
+def read_all(text, hints=NO_HINTS):
+    return read_pages(text_pages(text), hints)
+
+
+def read(text, hints=NO_HINTS):
+    (reading,) = read_all(text, hints)
+    return reading
+
+
+def shown(reading, field):
+    """A field as a short text: "-" where it is absent, and "a|b" where it has two readings."""
+    found = getattr(reading, field)
+    match field:
+        case "kind":
+            return found
+        case "defects":
+            return ", ".join(found)
+        case "accounts":
+            return ", ".join(account.value for account in found)
+        case "lines":
+            return ", ".join(f"{line.quantity} {line.net}" for line in found)
+        case "discount" if found:
+            offer = found.value
+            return f"{offer.percent}% " + (f"in {offer.days} days" if offer.days else f"until {offer.until}")
+    return "|".join(map(str, (found.value, *found.alternatives))) if found else "-"
+
+
+def drawn(*pages):
+    """A PDF with a page for each function, which is given the canvas."""
+    file = io.BytesIO()
+    canvas = Canvas(file, pagesize=(595, 842))
+    for draw in pages:
+        draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return pypdfium2.PdfDocument(file.getvalue())
+
+
+def typed(text, size=8):
+    """Draws a text in fixed-width type, so that it keeps its layout."""
+
+    def draw(canvas):
+        canvas.setFont("Courier", size)
+        for number, line in enumerate(text.splitlines()):
+            canvas.drawString(30, 800 - 1.3 * size * number, line)
+
+    return draw
+
+
+def read_pdf(*pages):
+    return read_pages(pdf_pages(drawn(*pages)), NO_HINTS)
