@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, each beside its target. Run `python -m benchmarks [NAME...]`."""

@@ -1,0 +1,67 @@
+"""What a benchmark reports, and how it times things."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+REMITGATE = (sys.executable, "-m", "remitgate")
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def met(self) -> bool:
+        return (self.at_most is None or self.value <= self.at_most) and (
+            self.at_least is None or self.value >= self.at_least
+        )
+
+    def __str__(self) -> str:
+        limits = (("at most", self.at_most), ("at least", self.at_least))
+        target = " and ".join(f"{words} {limit:,g}" for words, limit in limits if limit is not None)
+        verdict = "" if not target else "ok" if self.met else "MISSED"
+        value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        return f"{verdict:7}{self.name:68}{value:>10}  {target}".rstrip()
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_megabytes: float  # of the largest process
+
+
+def microseconds(
+    calls: Mapping[str, Callable[[], object]], rounds: int = 15, each: int = 300
+) -> dict[str, float]:
+    """The median round of each. Rounds alternate, so a busy moment slows all alike."""
+    timings: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(rounds):
+        for name, call in calls.items():
+            started = time.perf_counter()
+            for _ in range(each):
+                call()
+            timings[name].append((time.perf_counter() - started) / each * 1e6)
+    return {name: sorted(times)[rounds // 2] for name, times in timings.items()}
+
+
+def environment_in(folder: Path) -> dict[str, str]:
+    return os.environ | {"REMITGATE_HOME": str(folder / "home"), "REMITGATE_STATE": str(folder / "state")}
+
+
+def usage_of(words: Sequence[str | Path], folder: Path) -> Usage:
+    """Of one `remitgate` command. A small go-between starts it: a child inherits its parent's peak."""
+    go_between = (
+        "import resource, subprocess, sys, time; started = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", go_between, *REMITGATE, *words]
+    printed = subprocess.run(command, env=environment_in(folder), stdout=subprocess.PIPE, check=True).stdout
+    seconds, peak = map(float, printed.split())
+    return Usage(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))

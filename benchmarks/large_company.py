@@ -1,0 +1,72 @@
+"""A company with any number of bills, built by the kernel's own commands. Half are one vendor's."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.founding import found_company
+from remitgate.desk.mailroom import MAILROOM
+from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY, Books, day_number
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Actor, Company, PayingAccount, Person
+from remitgate.kernel.decide import decide
+from remitgate.kernel.obligations import Order, OrderLine, Receipt
+from remitgate.kernel.policies import built_in, policy_text
+from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
+from remitgate.sample.company import made_up_iban
+
+TODAY = date(2026, 12, 1)
+NOW = day_number(TODAY) * DAY
+HUGE_VENDOR = "V0"
+OPEN_BILLS = 80
+POLICY = built_in("default")
+CONTROLLER, CLERK = (Actor("person", name, "asserted") for name in ("controller", "clerk"))
+
+_COMPANY = Company(
+    "large", "Large B.V.", "EUR", (PayingAccount(f"iban:{made_up_iban(1)}", "EUR"),), "controller"
+)
+_BILLS_PER_VENDOR = 25
+
+
+def history(bills: int) -> Iterator[cmd.Command]:
+    """Three years of paid bills, each with its order and receipt, then a week of open ones."""
+    vendors = max(8, bills // 2 // _BILLS_PER_VENDOR)
+    yield cmd.SetPerson(CONTROLLER, NOW, Person("clerk", ("clerk",)))
+    for n in range(vendors):
+        account = VendorAccount(f"iban:{made_up_iban(1000 + n)}")
+        contacts = Contacts((f"+31 20 5{n:06}",), domains=(f"supplier{n}.example",))
+        yield cmd.PutVendor(CLERK, NOW, f"V{n}", VendorDetails(f"Supplier {n}"), (account,), contacts)
+    for n in range(bills):
+        vendor = HUGE_VENDOR if n % 2 else f"V{n // 2 % vendors}"
+        day, price = TODAY - timedelta((bills - n) * 1095 // bills), 50 + n % 40
+        line = OrderLine("1", "Goods", Decimal(4), Decimal(price))
+        yield cmd.PutOrder(CLERK, NOW, Order(f"PO-{n}", vendor, "EUR", (line,)))
+        yield cmd.PutReceipt(CLERK, NOW, Receipt(f"R{n}", f"PO-{n}", "1", line.quantity, day))
+        claim = Claim(
+            "EUR", vendor=vendor, number=f"INV-{n}", issue_date=day, total=400 * price, order=f"PO-{n}"
+        )
+        if n < bills - OPEN_BILLS:
+            yield cmd.ImportBill(CLERK, NOW, claim, claim.payable)
+        else:
+            yield cmd.SubmitBill(MAILROOM, NOW, claim)
+
+
+def large_books(bills: int) -> Books:
+    books = decide(Books(), POLICY, cmd.OpenCompany(CONTROLLER, NOW, _COMPANY, policy_text(POLICY), "")).books
+    for command in history(bills):
+        books = decide(books, POLICY, command).books
+    assert len(books.bills) == bills
+    return books
+
+
+def large_home(bills: int, folder: Path) -> Home:
+    home = Home(folder / "home", folder / "state")
+    found_company(home, _COMPANY, POLICY, lambda: NOW)
+    with Desk.open(home, lambda: NOW) as desk, desk.transaction(CLERK) as transaction:
+        for command in history(bills):
+            transaction.submit(command)
+    return home
