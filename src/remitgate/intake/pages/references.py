@@ -17,6 +17,8 @@ _REFERENCE = re.compile(
 _SPACED_DIGITS = re.compile(r"(?:[A-Z]{1,4} ?)?\d{1,6}(?: \d{2,6}){1,3}")
 _YEAR_AND_SERIAL = re.compile(r"20\d\d\.\d\d")
 _ORDER_CODE = re.compile(r"(?<![\w/-])PO[-/]?\d[\w/-]{2,}(?<![/-])")
+_SECOND_TITLE = re.compile(r" ?(?:[/&+-]|and|und|et) ?(?:[^\W\d_]+ ){1,3}", re.IGNORECASE)
+_PROSE = re.compile(r"(?: [a-zà-ž]+){3}")  # a sentence about some invoice, not this one's heading
 _HEAD_ROWS = 25
 _OWN_TITLES: dict[DocumentKind, Role] = {
     "credit_note": Role.CREDIT_NOTE,
@@ -110,16 +112,26 @@ def _after_title(spot: Spot, role: Role) -> tuple[float, Reference] | None:
     is_numbered |= Role.NO in roles_between(cell, spot.label.end, start)
     value = spot.value(reference_at)
     if not value:
-        return None
+        return _after_longer_title(spot)
     if is_numbered:
         return (5 if spot.leads else 4.2) - 2 * value.is_date, value
     if value.is_date:
         return None
     if value.cell is cell:
-        return (4 if spot.leads else 3), value
+        return (4 if spot.leads else 3) - 1.5 * bool(_PROSE.match(cell.text, value.end)), value
     # A bare title may have anything beside or under it, such as a street's number.
     is_whole = value.end == len(value.cell.text) or value.cell.text.startswith("#")
     return (3 if spot.has_colon else 2.5, value) if is_whole and spot.leads else None
+
+
+def _after_longer_title(spot: Spot) -> tuple[float, Reference] | None:
+    """As in "Invoice / job sheet no. 12"."""
+    cell = spot.cell
+    for label in cell.labels if spot.leads else ():
+        if Role.NO in label.roles and _SECOND_TITLE.fullmatch(cell.text, spot.label.end, label.start):
+            value = reference_at(cell, label.end)
+            return (3.8, value) if value and not value.is_date else None
+    return None
 
 
 def credited_number(sheet: Sheet, own: Reference | None) -> Reference | None:
