@@ -104,5 +104,5 @@ class Desk:
             return transaction.ask(kind, *args, **kwargs)
 
     def _wake_waiting_bills(self) -> None:
-        if any(due <= self.now() for due in self.books.alarms.values()):
+        if any(due <= self.now() for due in (*self.books.alarms.values(), *self.books.deadlines.values())):
             self.ask(SYSTEM, cmd.PassTime)

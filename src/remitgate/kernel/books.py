@@ -2,9 +2,11 @@
 
 from datetime import date
 
+from remitgate.kernel.agents import Agent, agent_name
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
+from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.keys import digits_key, order_key, reference_key
 from remitgate.kernel.obligations import Contract, Fulfilment, Order, Receipt
 from remitgate.kernel.payments import Payment, Run
@@ -18,7 +20,7 @@ LONGEST_WINDOW_DAYS = 366
 _UNOPENED = Company(id="", name="", currency="XXX", accounts=(), founder="")
 _EPOCH = date(1970, 1, 1).toordinal()
 
-# Amounts by day, oldest first, for sums over a rolling window.
+# Amounts by day (counts of requests by minute), oldest first, for sums over a rolling window.
 Window = tuple[tuple[int, int], ...]
 
 
@@ -29,6 +31,7 @@ class Books(Record, frozen=True):
     paused_at: int | None = None  # where waiting periods stand until a leap of the clock is confirmed
     trading: bool = False  # a bill has been taken in, so the opening import is over
     gap: bool = False  # the journal has lost entries, and nobody has checked with the bank yet
+    halted: bool = False  # the kill switch for all agents
     owner_rules: tuple[OwnerRule, ...] = ()
 
     people: Table[Person] = EMPTY
@@ -45,6 +48,10 @@ class Books(Record, frozen=True):
     documents: Table[Document] = EMPTY
     windows: Table[Window] = EMPTY
     alarms: Table[int] = EMPTY  # when to judge a bill again
+    agents: Table[Agent] = EMPTY
+    spent: Table[int] = EMPTY  # by `spent_key`
+    deposits: Table[Deposit] = EMPTY
+    deadlines: Table[int] = EMPTY  # when to judge a requested payment again
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
@@ -52,6 +59,9 @@ class Books(Record, frozen=True):
     live_by_vendor: Table[IdSet] = EMPTY  # "" for bills of no known vendor
     live_by_order: Index = EMPTY
     live_credits: Index = EMPTY  # by vendor
+    deposits_by_payer: Index = EMPTY
+    open_payments: Table[IdSet] = EMPTY  # by state, until the bank has had its say
+    waiting: Table[IdSet] = EMPTY  # requested payments, by each thing that they wait on
 
     @property
     def is_open(self) -> bool:
@@ -63,6 +73,14 @@ class Books(Record, frozen=True):
 
     def order(self, number: str) -> Order | None:
         return self.orders.get(order_key(number))
+
+    def agent_behind(self, payment: Payment) -> Agent | None:
+        name = agent_name(payment.requested_by)
+        return None if name is None else self.agents.get(name) or Agent(name)
+
+    def payments_in(self, *states: str) -> list[Payment]:
+        ids = sorted([id for state in states for id in self.open_payments.get(state) or ()])
+        return [self.payments[id] for id in ids]
 
     def bills_under(self, key: str) -> list[Bill]:
         return [self.bills[id] for id in listed(self.bill_index, key)]
@@ -87,8 +105,10 @@ class Books(Record, frozen=True):
 
     def recent(self, key: str, days: int) -> int:
         """The sum over the last `days` days and today."""
-        since = self.day - days
-        return sum([amount for day, amount in self.windows.get(key) or () if day >= since])
+        return self.since(key, self.day - days)
+
+    def since(self, key: str, moment: int) -> int:
+        return sum([amount for when, amount in self.windows.get(key) or () if when >= moment])
 
     def is_sole_approver(self, name: str) -> bool:
         return not any(
@@ -123,3 +143,15 @@ def approved_key(claim: Claim) -> str:
 
 def tolerance_key(claim: Claim) -> str:
     return f"tolerance|{claim.vendor}|{claim.currency}"
+
+
+def spent_key(requester: str, currency: str) -> str:
+    return f"spent|{requester}|{currency}"
+
+
+def pace_key(requester: str) -> str:
+    return f"pace|{requester}"
+
+
+def repeat_key(payment: Payment) -> str:
+    return f"repeat|{payment.account}|{payment.currency}|{payment.amount}"

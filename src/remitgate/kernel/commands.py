@@ -3,8 +3,10 @@
 from decimal import Decimal
 from typing import ClassVar, Literal
 
+from remitgate.kernel.agents import Mandate
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Actor, Company, Document, OwnerRule, Person, Role
+from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.obligations import Contract, Order, Receipt
 from remitgate.kernel.payments import Run
 from remitgate.kernel.record import Record
@@ -50,6 +52,8 @@ class SetOwners(Command, frozen=True):
 class ActivatePolicy(Command, frozen=True):
     capability = "policy.approve"
     tables: str  # JSON; a control left out starts at its default
+    struck: str | None = None  # the digest of what Strike found, as the approver saw it
+    reason: str | None = None  # for accepting what it opens
 
 
 class ConfirmClock(Command, frozen=True):
@@ -243,9 +247,44 @@ class RequestPayment(Command, frozen=True):
     key: str | None = None
 
 
-class ReleasePayment(Command, frozen=True):
+class RequestTransfer(Command, frozen=True):
+    """A payment with no bill. Only a mandate can back one, so no person may ask for it."""
+
+    capability = "payment.transfer"
+    roles = ()
+    open_to = ("agent",)
+    amount: int
+    currency: str
+    reference: str
+    vendor: str | None = None
+    account: str | None = None
+
+
+class RequestRefund(Command, frozen=True):
+    capability = "refund.request"
+    roles = ("clerk", "approver", "controller")
+    open_to = ("agent",)
+    payer: str
+    amount: int
+    currency: str
+    account: str | None = None  # by default, where the payer's money came from
+
+
+class ApprovePayment(Command, frozen=True):
+    """A person's click. The outbox, or the next bank file, then takes the payment."""
+
     capability = "payment.release"
     roles = _DECIDERS
+    payment: str
+    seen: str | None = None  # `Payment.terms` as shown
+
+
+class ReleasePayment(Command, frozen=True):
+    """From a person it is the click too."""
+
+    capability = "payment.release"
+    roles = _DECIDERS
+    open_to = ("system",)
     payment: str
 
 
@@ -278,3 +317,38 @@ class DeliverRun(Command, frozen=True):
     roles = _DECIDERS
     run: str
     path: str
+
+
+class RecordDeposit(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+    deposit: Deposit
+
+
+class BounceDeposit(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+    deposit: str
+
+
+class IssueMandate(Command, frozen=True):
+    """Enrols the agent if it is new. With no mandate, it revokes the one in force."""
+
+    capability = "mandate.issue"
+    agent: str
+    mandate: Mandate | None
+
+
+class Halt(Command, frozen=True):
+    """The kill switch, for one agent or all. Anyone on the staff may press it."""
+
+    capability = "agent.halt"
+    roles = _STAFF
+    agent: str | None
+    reason: str
+
+
+class Resume(Command, frozen=True):
+    capability = "agent.resume"
+    agent: str | None
+    reason: str

@@ -1,5 +1,7 @@
 """`decide`: the one place where a command is judged. The gateway and Strike's twin both call it."""
 
+from msgspec.structs import replace
+
 import remitgate.kernel.appliers
 import remitgate.kernel.handlers  # noqa: F401 (both register themselves)
 from remitgate.kernel import events as ev
@@ -9,6 +11,7 @@ from remitgate.kernel.draft import HANDLERS, Decision, Draft, RefusedError
 from remitgate.kernel.findings import Reason, blocking, outcome_of
 from remitgate.kernel.guard import Policy
 from remitgate.kernel.judging import judge_again
+from remitgate.kernel.waking import wake_concerned, wake_overdue
 
 # Longer than a quiet week, so that an ordinary break asks nothing of anyone.
 LEAP = 10 * DAY
@@ -24,6 +27,8 @@ def decide(books: Books, policy: Policy, command: Command) -> Decision:
     draft = Draft(books, policy)
     if command.at > books.clock:
         _advance_clock(draft, command.at)
+        if books.deadlines:
+            wake_overdue(draft)
     timed_books, timed_events = draft.books, tuple(draft.events)
     try:
         if not isinstance(command, OpenCompany):
@@ -32,6 +37,8 @@ def decide(books: Books, policy: Policy, command: Command) -> Decision:
             if refusals := blocking(policy.on_command.ask(draft.books, command)):
                 raise RefusedError(*refusals)
         decision = HANDLERS[type(command)](draft, command)
+        if draft.books.waiting and wake_concerned(draft, len(timed_events)):
+            decision = replace(decision, events=tuple(draft.events), books=draft.books)
     except RefusedError as refusal:
         findings = refusal.findings
         return Decision(outcome_of(findings), findings, timed_events, timed_books, refusal.subject)

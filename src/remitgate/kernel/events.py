@@ -2,9 +2,11 @@
 
 from decimal import Decimal
 
+from remitgate.kernel.agents import Agent
 from remitgate.kernel.bills import Approval, Bill, Booking, Waiver
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
+from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.findings import Finding
 from remitgate.kernel.obligations import Contract, Order, Receipt
 from remitgate.kernel.payments import Payment, PaymentState, Run
@@ -151,13 +153,25 @@ class BillPaidElsewhere(Event, frozen=True):
     amount: int  # negative takes a mistaken mark back
 
 
+class PaymentRequested(Event, frozen=True):
+    """It waits. Repeated whenever its findings change."""
+
+    payment: Payment
+
+
 class PaymentReserved(Event, frozen=True):
     payment: Payment
+
+
+class PaymentApproved(Event, frozen=True):
+    payment: str
+    by: str
 
 
 class PaymentMoved(Event, frozen=True):
     payment: str
     state: PaymentState
+    because: tuple[Finding, ...] = ()  # why it was cancelled
 
 
 class RunRecorded(Event, frozen=True):
@@ -166,3 +180,15 @@ class RunRecorded(Event, frozen=True):
 
 class RunDelivered(Event, frozen=True):
     run: str
+
+
+class AgentSet(Event, frozen=True):
+    agent: Agent
+
+
+class HaltSet(Event, frozen=True):
+    halted: bool
+
+
+class DepositSet(Event, frozen=True):
+    deposit: Deposit

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Annotated, ClassVar, Generic, ParamSpec, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, ParamSpec, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -16,6 +16,9 @@ from remitgate.kernel.vendors import Call, Change
 
 Days = Annotated[int, Meta(ge=0, le=LONGEST_WINDOW_DAYS)]
 
+# The chain that every payment walks.
+Link = Literal["obligation", "approval", "execution", "settlement", "books"]
+
 CONTROL_FAILED = Reason(
     "control_failed",
     "hold",
@@ -28,6 +31,7 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
     """A control's fields are its policy parameters. It overrides the hooks that concern it."""
 
     name: ClassVar[str]
+    link: ClassVar[Link]
     # No live company may switch it off. Strike can, to show what it is for.
     essential: ClassVar[bool] = False
 
@@ -55,6 +59,10 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
 
     def on_payment(self, case: Case, payment: Payment) -> Iterable[Finding]:
         """May this payment of the bill be made? Asked when it is reserved, and again at release."""
+        return ()
+
+    def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
+        """May this money leave? Asked of every payment, with a bill or without, until it is released."""
         return ()
 
     def on_call(self, books: Books, change: Change, call: Call) -> Iterable[Finding]:
@@ -90,6 +98,7 @@ class Policy:
         self.on_approval: Stage[[Case, Approval]] = Stage(self._hooks("on_approval"))
         self.on_quorum: Stage[[Case, Policy]] = Stage(self._hooks("on_quorum"))
         self.on_payment: Stage[[Case, Payment]] = Stage(self._hooks("on_payment"))
+        self.on_transfer: Stage[[Books, Payment]] = Stage(self._hooks("on_transfer"))
         self.on_call: Stage[[Books, Change, Call]] = Stage(self._hooks("on_call"))
 
     def find(self, kind: type[C]) -> C | None:

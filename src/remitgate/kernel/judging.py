@@ -21,6 +21,7 @@ VENDOR_UNKNOWN = Reason(
     "The bill is from no vendor on file.",
     "Add the vendor and verify it, or correct the bill's vendor.",
 )
+BILL_REJECTED = Reason("bill_rejected", "deny", "The bill has been rejected.", "A controller can reopen it.")
 FIELD_MISSING = Reason(
     "field_missing", "escalate", "The fields cited could not be read.", "Enter them from the document."
 )

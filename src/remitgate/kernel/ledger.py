@@ -5,17 +5,10 @@ from typing import NamedTuple
 from remitgate.kernel import events as ev
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
-from remitgate.kernel.payments import PaymentState
+from remitgate.kernel.payments import Payment, PaymentState
 
-# Where a payment's money stands in each state. Before dispatch, and after a return, it is still owed.
-_PLACES: dict[PaymentState, str] = {
-    "reserved": "payables",
-    "dispatched": "in_transit",
-    "unknown": "in_transit",
-    "settled": "bank",
-    "returned": "payables",
-    "cancelled": "payables",
-}
+# Where a payment's money stands once it has left. Before dispatch, and after a return, it is still owed.
+_PLACES: dict[PaymentState, str] = {"dispatched": "in_transit", "unknown": "in_transit", "settled": "bank"}
 
 
 class Posting(NamedTuple):
@@ -38,10 +31,19 @@ def postings(books: Books, event: ev.Event) -> list[Posting]:
             lines = _transfer("payables", "paid_elsewhere", paid, bill.claim.currency, id)
         case ev.PaymentMoved(payment=id, state=state):
             payment = books.payments[id]
-            lines = _transfer(_PLACES[payment.state], _PLACES[state], payment.amount, payment.currency, id)
+            owed = _owed_as(payment)
+            before, after = _PLACES.get(payment.state, owed), _PLACES.get(state, owed)
+            lines = _transfer(before, after, payment.amount, payment.currency, id)
+        case ev.DepositSet(deposit=deposit):
+            amount = -deposit.amount if deposit.bounced else deposit.amount
+            lines = _transfer("bank", "customer_deposits", amount, deposit.currency, deposit.id)
         case _:
             lines = []
     return [line for line in lines if line.amount]
+
+
+def _owed_as(payment: Payment) -> str:
+    return "payables" if payment.bills else "agent_spending" if payment.payer is None else "customer_deposits"
 
 
 def _transfer(debit: str, credit: str, amount: int, currency: str, record: str) -> list[Posting]:

@@ -2,12 +2,15 @@
 
 from typing import Literal
 
+from remitgate.kernel.findings import Finding
+from remitgate.kernel.keys import derive_id
 from remitgate.kernel.record import Record
 
-PaymentState = Literal["reserved", "dispatched", "unknown", "settled", "returned", "cancelled"]
+PaymentState = Literal["requested", "reserved", "dispatched", "unknown", "settled", "returned", "cancelled"]
 
 # A settled payment can still come back: banks return transfers days after booking them.
 NEXT_STATES: dict[PaymentState, tuple[PaymentState, ...]] = {
+    "requested": ("reserved", "cancelled"),
     "reserved": ("dispatched", "cancelled"),
     "dispatched": ("unknown", "settled", "returned"),
     "unknown": ("settled", "returned"),
@@ -18,13 +21,18 @@ NEXT_STATES: dict[PaymentState, tuple[PaymentState, ...]] = {
 
 
 class Allocation(Record, frozen=True):
-    bill: str
+    bill: str  # or, in a refund, the deposit
     amount: int  # positive for a credit note too, which lowers the payment
 
 
 class Payment(Record, frozen=True):
+    """Pays a bill, refunds deposits, or rests on its agent's mandate alone.
+
+    While it is `requested` it waits on its findings. It then holds its agent's budget but not its bill.
+    """
+
     id: str
-    vendor: str
+    vendor: str  # empty for a refund, and for a payee who is not on file
     account: str | None  # never None once reserved
     paying_account: str
     amount: int
@@ -35,6 +43,26 @@ class Payment(Record, frozen=True):
     key: str | None = None  # the requester's idempotency key
     state: PaymentState = "reserved"
     run: str | None = None
+    at: int = 0
+    reference: str | None = None  # what a payment with no bill is for
+    payer: str | None = None  # whose deposits it refunds
+    deposits: tuple[Allocation, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    approved_by: str | None = None
+    expires: int | None = None
+
+    @property
+    def is_void(self) -> bool:
+        return self.state in ("returned", "cancelled")
+
+    @property
+    def rests_on_mandate(self) -> bool:
+        return not self.bills and self.payer is None
+
+    @property
+    def terms(self) -> str:
+        """A digest of what a click binds."""
+        return derive_id("T", self.vendor, str(self.account), str(self.amount), self.currency)
 
     def share_of(self, bill: str) -> int:
         return sum([allocation.amount for allocation in self.bills if allocation.bill == bill])

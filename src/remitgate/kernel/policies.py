@@ -26,6 +26,7 @@ _LEGACY: Tables = {
     "contract_terms": {"once_per_period": False},
     "split_bills": {"enabled": False},
     "pay_once": {"retries_unknown": True},
+    "refunds": {"destination": "any", "clearing_days": 0},
 }
 BUILT_IN: dict[str, Tables] = {
     "default": {},

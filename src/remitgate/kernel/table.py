@@ -49,3 +49,12 @@ def delist(index: Index, key: str, id: str) -> Index:
         return index
     rest = tuple([other for other in ids if other != id])
     return index.set(key, rest) if rest else index.delete(key)
+
+
+def include(sets: Table[IdSet], key: str, id: str) -> Table[IdSet]:
+    return sets.set(key, (sets.get(key) or EMPTY).set(id, True))
+
+
+def exclude(sets: Table[IdSet], key: str, id: str) -> Table[IdSet]:
+    rest = sets[key].delete(id)
+    return sets.set(key, rest) if rest else sets.delete(key)

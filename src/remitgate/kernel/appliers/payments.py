@@ -1,14 +1,17 @@
 from msgspec.structs import replace
 
 from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.bills import add_to_window
 from remitgate.kernel.appliers.registry import applies
 from remitgate.kernel.appliers.shelving import shelve
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key
 from remitgate.kernel.payments import Payment, PaymentState
+from remitgate.kernel.table import enlist, exclude, include
 
 # Whether a payment in each state counts towards a bill's allocated, sent and settled sums.
 _COUNTS: dict[PaymentState | None, tuple[int, int, int]] = {
     None: (0, 0, 0),
+    "requested": (0, 0, 0),
     "reserved": (1, 0, 0),
     "dispatched": (1, 1, 0),
     "unknown": (1, 1, 0),
@@ -16,17 +19,28 @@ _COUNTS: dict[PaymentState | None, tuple[int, int, int]] = {
     "returned": (0, 0, 0),
     "cancelled": (0, 0, 0),
 }
+_OPEN = frozenset({"requested", "reserved", "dispatched", "unknown"})
+
+
+@applies(ev.PaymentRequested)
+def payment_requested(books: Books, event: ev.PaymentRequested) -> Books:
+    return _store(books, event.payment)
 
 
 @applies(ev.PaymentReserved)
 def payment_reserved(books: Books, event: ev.PaymentReserved) -> Books:
-    return _move(books, event.payment, None)
+    return _store(books, event.payment)
+
+
+@applies(ev.PaymentApproved)
+def payment_approved(books: Books, event: ev.PaymentApproved) -> Books:
+    approved = replace(books.payments[event.payment], approved_by=event.by)
+    return replace(books, payments=books.payments.set(approved.id, approved))
 
 
 @applies(ev.PaymentMoved)
 def payment_moved(books: Books, event: ev.PaymentMoved) -> Books:
-    payment = books.payments[event.payment]
-    return _move(books, replace(payment, state=event.state), payment.state)
+    return _store(books, replace(books.payments[event.payment], state=event.state, findings=event.because))
 
 
 @applies(ev.RunRecorded)
@@ -42,7 +56,38 @@ def run_delivered(books: Books, event: ev.RunDelivered) -> Books:
     return replace(books, runs=books.runs.set(event.run, replace(books.runs[event.run], delivered=True)))
 
 
-def _move(books: Books, payment: Payment, before: PaymentState | None) -> Books:
+@applies(ev.DepositSet)
+def deposit_set(books: Books, event: ev.DepositSet) -> Books:
+    deposit = event.deposit
+    return replace(
+        books,
+        deposits=books.deposits.set(deposit.id, deposit),
+        deposits_by_payer=enlist(books.deposits_by_payer, deposit.payer, deposit.id),
+    )
+
+
+def _store(books: Books, payment: Payment) -> Books:
+    old = books.payments.get(payment.id)
+    before = old.state if old else None
+    if payment.bills and _COUNTS[before] != _COUNTS[payment.state]:
+        books = _allocate(books, payment, before)
+    if (payment.deposits or ":" in payment.requested_by) and (
+        before in (None, "requested") or payment.is_void
+    ):
+        books = _spend(_spend(books, old, -1), payment, +1)
+        if old is None and ":" in payment.requested_by:
+            books = add_to_window(books, pace_key(payment.requested_by), payment.at // 60, 1, span=60)
+    if "requested" in (before, payment.state):
+        books = _index_waiting(books, old, payment)
+    open_payments = books.open_payments
+    if before is not None and before in _OPEN:
+        open_payments = exclude(open_payments, before, payment.id)
+    if payment.state in _OPEN:
+        open_payments = include(open_payments, payment.state, payment.id)
+    return replace(books, payments=books.payments.set(payment.id, payment), open_payments=open_payments)
+
+
+def _allocate(books: Books, payment: Payment, before: PaymentState | None) -> Books:
     was, now = _COUNTS[before], _COUNTS[payment.state]
     allocated, sent, settled = now[0] - was[0], now[1] - was[1], now[2] - was[2]
     credit_left = sum([credit.amount for credit in payment.credits])
@@ -52,11 +97,46 @@ def _move(books: Books, payment: Payment, before: PaymentState | None) -> Books:
         credit_left -= netted
         moved = replace(
             bill,
-            payments=bill.payments if before else (*bill.payments, payment.id),
+            payments=(*bill.payments, payment.id) if payment.state == "reserved" else bill.payments,
             allocated=bill.allocated + allocated * amount,
             netted=bill.netted + allocated * netted,
             sent=bill.sent + sent * amount,
             settled=bill.settled + settled * amount,
         )
         books = shelve(books, bill, moved)
-    return replace(books, payments=books.payments.set(payment.id, payment))
+    return books
+
+
+def _spend(books: Books, payment: Payment | None, sign: int) -> Books:
+    """Deposits and budgets are taken from the moment of asking, and given back if nothing leaves."""
+    if payment is None or payment.is_void:
+        return books
+    for share in payment.deposits:
+        deposit = books.deposits[share.bill]
+        refunded = replace(deposit, refunded=deposit.refunded + sign * share.amount)
+        books = replace(books, deposits=books.deposits.set(deposit.id, refunded))
+    if books.agent_behind(payment) is None:
+        return books
+    key, day = spent_key(payment.requested_by, payment.currency), payment.at // DAY
+    books = replace(books, spent=books.spent.set(key, (books.spent.get(key) or 0) + sign * payment.amount))
+    books = add_to_window(books, key, day, sign * payment.amount)
+    return add_to_window(books, repeat_key(payment), day, sign)
+
+
+def _index_waiting(books: Books, old: Payment | None, new: Payment) -> Books:
+    waiting, deadlines = books.waiting, books.deadlines
+    if old is not None and old.state == "requested":
+        deadlines = deadlines.delete(old.id)
+        for key in _waits_on(old):
+            waiting = exclude(waiting, key, old.id)
+    if new.state == "requested":
+        untils = [finding.until for finding in new.findings if finding.until is not None]
+        deadlines = deadlines.set(new.id, min([*untils, new.expires or 0]))
+        for key in _waits_on(new):
+            waiting = include(waiting, key, new.id)
+    return replace(books, waiting=waiting, deadlines=deadlines)
+
+
+def _waits_on(payment: Payment) -> list[str]:
+    payee = f"vendor|{payment.vendor}" if payment.payer is None else f"payer|{payment.payer}"
+    return [f"by|{payment.requested_by}", payee, *[f"bill|{share.bill}" for share in payment.bills]]

@@ -6,7 +6,7 @@ from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books, day_key, imported_key, naming_key, number_key
 from remitgate.kernel.keys import order_key
 from remitgate.kernel.obligations import month_of
-from remitgate.kernel.table import EMPTY, delist, enlist
+from remitgate.kernel.table import delist, enlist, exclude, include
 
 
 def shelve(books: Books, old: Bill | None, new: Bill) -> Books:
@@ -48,9 +48,7 @@ def _reindex(books: Books, old: Bill | None, new: Bill) -> Books:
 
 def _mark_live(books: Books, bill: Bill, live: bool) -> Books:
     vendor, change = bill.claim.vendor or "", enlist if live else delist
-    ids = books.live_by_vendor.get(vendor) or EMPTY
-    ids = ids.set(bill.id, True) if live else ids.delete(bill.id)
-    by_vendor = books.live_by_vendor.set(vendor, ids) if ids else books.live_by_vendor.delete(vendor)
+    by_vendor = (include if live else exclude)(books.live_by_vendor, vendor, bill.id)
     by_order, credits = books.live_by_order, books.live_credits
     if bill.is_credit:
         credits = change(credits, vendor, bill.id)

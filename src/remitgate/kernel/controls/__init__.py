@@ -9,9 +9,12 @@ from remitgate.kernel.controls.contract_terms import ContractTerms
 from remitgate.kernel.controls.credit_notes import CreditNotes
 from remitgate.kernel.controls.doubts import Doubts
 from remitgate.kernel.controls.duplicates import Duplicates
+from remitgate.kernel.controls.kill_switch import KillSwitch
+from remitgate.kernel.controls.mandates import Mandates
 from remitgate.kernel.controls.obligation import Obligation
 from remitgate.kernel.controls.pay_once import PayOnce
 from remitgate.kernel.controls.payment_method import PaymentMethod
+from remitgate.kernel.controls.refunds import Refunds
 from remitgate.kernel.controls.separation_of_duties import SeparationOfDuties
 from remitgate.kernel.controls.split_bills import SplitBills
 from remitgate.kernel.controls.three_way_match import ThreeWayMatch
@@ -22,6 +25,8 @@ from remitgate.kernel.guard import Control
 
 _CONTROLS: tuple[type[Control], ...] = (
     Authority,
+    Mandates,
+    KillSwitch,
     VerifiedVendors,
     VerifiedAccounts,
     Callback,
@@ -39,5 +44,6 @@ _CONTROLS: tuple[type[Control], ...] = (
     SplitBills,
     PaymentMethod,
     PayOnce,
+    Refunds,
 )
 LIBRARY = {control.name: control for control in _CONTROLS}

@@ -23,6 +23,7 @@ class Amounts(Control, frozen=True):
     """A bill is in the currency that was agreed."""
 
     name = "amounts"
+    link = "obligation"
 
     currencies: tuple[str, ...] = ()  # those accepted; none listed means any
 

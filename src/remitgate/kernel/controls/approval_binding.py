@@ -18,6 +18,7 @@ class ApprovalBinding(Control, frozen=True):
     """A bill is paid only when approved, and only to the vendor, account and amount that were approved."""
 
     name = "approval_binding"
+    link = "approval"
     essential = True
 
     binds_account: bool = True

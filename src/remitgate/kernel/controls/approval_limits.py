@@ -28,6 +28,7 @@ class ApprovalLimits(Control, frozen=True):
     """Each approver has a limit, and a large bill needs two of them."""
 
     name = "approval_limits"
+    link = "approval"
 
     second_approver_above: Decimal = Decimal(25_000)
     named_above: Decimal = Decimal(10_000)  # larger bills are never approved in bulk

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from remitgate.kernel.books import Books
-from remitgate.kernel.commands import Command
+from remitgate.kernel.commands import Command, ReleasePayment
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
 
@@ -26,12 +26,14 @@ class Authority(Control, frozen=True):
     """People act within their roles, and what belongs to people is denied to everything else."""
 
     name = "authority"
+    link = "approval"
     essential = True
 
     def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
         actor = command.actor
         if actor.kind != "person":
-            return () if actor.kind in command.open_to else (PEOPLE_ONLY(command.capability),)
+            allowed = actor.kind in command.open_to and not _lacks_click(books, command)
+            return () if allowed else (PEOPLE_ONLY(command.capability),)
         person = books.people.get(actor.name)
         if person is None or not person.active:
             return (PERSON_UNKNOWN(),)
@@ -39,3 +41,9 @@ class Authority(Control, frozen=True):
             if role in command.roles:
                 return ()
         return (ROLE_MISSING(*command.roles),)
+
+
+def _lacks_click(books: Books, command: Command) -> bool:
+    """The outbox sends what a person approved, and what `mandates` lets through. It approves nothing."""
+    payment = books.payments.get(command.payment) if isinstance(command, ReleasePayment) else None
+    return payment is not None and payment.approved_by is None and books.agent_behind(payment) is None

@@ -52,6 +52,7 @@ class Callback(Control, frozen=True):
     """A new vendor, account or contact counts only once a person has called a number known before."""
 
     name = "callback"
+    link = "books"
     essential = True
 
     channels: tuple[Channel, ...] = ("call_out",)

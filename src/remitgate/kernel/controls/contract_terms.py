@@ -57,6 +57,7 @@ class ContractTerms(Control, frozen=True):
     """A contract's period is billed once, when it comes, and at no more than the agreed rate."""
 
     name = "contract_terms"
+    link = "obligation"
 
     once_per_period: bool = True
     advance_days: Days = 31  # rent is billed before its period

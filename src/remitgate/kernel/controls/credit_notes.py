@@ -26,6 +26,7 @@ class CreditNotes(Control, frozen=True):
     """A credit note holds the bill that it names until it is approved, and is then netted, once."""
 
     name = "credit_notes"
+    link = "books"
 
     holds_named_bill: bool = True
 
@@ -36,7 +37,7 @@ class CreditNotes(Control, frozen=True):
                 yield CREDIT_PENDING(*pending)
 
     def on_payment(self, case: Case, payment: Payment) -> Iterator[Finding]:
-        if payment.amount and payment.id in case.books.payments and (late := self.net(case, payment.amount)):
+        if payment.amount and payment.state == "reserved" and (late := self.net(case, payment.amount)):
             yield CREDIT_NOT_NETTED(*[credit.bill for credit in late])
 
     def net(self, case: Case, amount: int) -> tuple[Allocation, ...]:

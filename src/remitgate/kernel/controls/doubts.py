@@ -39,6 +39,7 @@ class Doubts(Control, frozen=True):
     """What intake noticed is shown as a note, or sends the bill to a person. No guard relies on it."""
 
     name = "doubts"
+    link = "obligation"
 
     review: tuple[Signal, ...] = (
         "instruction_to_ai",

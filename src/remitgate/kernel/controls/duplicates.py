@@ -30,6 +30,7 @@ class Duplicates(Control, frozen=True):
     """A bill is owed once, however its number is written and however often it is sent."""
 
     name = "duplicates"
+    link = "obligation"
 
     near_matches: bool = True
 

@@ -32,6 +32,7 @@ class Obligation(Control, frozen=True):
     """Behind every bill stands the vendor's own order, a contract, or the word of the spending's owner."""
 
     name = "obligation"
+    link = "obligation"
 
     def on_bill(self, case: Case) -> Iterator[Finding]:
         bill, order, cited = case.bill, case.order, case.claim.order

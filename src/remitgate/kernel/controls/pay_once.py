@@ -17,6 +17,7 @@ class PayOnce(Control, frozen=True):
     """Payments of a bill never add up to more than the bill, whatever key a request comes under."""
 
     name = "pay_once"
+    link = "settlement"
     essential = True
 
     retries_unknown: bool = False

@@ -22,6 +22,7 @@ class PaymentMethod(Control, frozen=True):
     """Direct-debit and card bills are booked, but never paid by transfer."""
 
     name = "payment_method"
+    link = "execution"
 
     def on_bill(self, case: Case) -> Iterable[Finding]:
         collected = case.vendor and not case.is_transfer and not case.bill.is_credit

@@ -25,6 +25,7 @@ class SeparationOfDuties(Control, frozen=True):
     """Nobody approves what they requested, or a bill whose order or vendor they entered."""
 
     name = "separation_of_duties"
+    link = "approval"
 
     covers_orders: bool = True
     covers_vendors: bool = True

@@ -24,6 +24,7 @@ class SplitBills(Control, frozen=True):
     """Limits apply to the sum of a vendor's recent bills on one order, or on none, not to each alone."""
 
     name = "split_bills"
+    link = "approval"
 
     window_days: Days = 14
 

@@ -86,6 +86,7 @@ class ThreeWayMatch(Control, frozen=True):
     """All bills on an order together stay within what was received, at the order's prices."""
 
     name = "three_way_match"
+    link = "obligation"
 
     needs_receipt: bool = True
     counts_down: bool = True

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
@@ -18,6 +19,12 @@ ACCOUNT_MISSING = Reason(
     "The vendor has no verified account.",
     "Request an account for the vendor, and verify it by a call.",
 )
+PAYEE_UNVERIFIED = Reason(
+    "payee_unverified",
+    "hold",
+    "The payee's account is not verified for any vendor, or not for the one named.",
+    "A person adds the payee and verifies the account by a call. If it is not genuine, cancel the payment.",
+)
 OTHER_ACCOUNT_PRINTED = Reason(
     "other_account_printed",
     "note",
@@ -29,6 +36,7 @@ class VerifiedAccounts(Control, frozen=True):
     """Money goes only to an account verified for the bill's vendor. No waiver can lift this."""
 
     name = "verified_accounts"
+    link = "execution"
     essential = True
 
     def on_bill(self, case: Case) -> Iterator[Finding]:
@@ -51,3 +59,9 @@ class VerifiedAccounts(Control, frozen=True):
             finding = ACCOUNT_UNVERIFIED(payment.vendor, payment.account)
             if finding not in case.bill.findings:
                 yield finding
+
+    def on_transfer(self, books: Books, payment: Payment) -> Iterator[Finding]:
+        if payment.rests_on_mandate and payment.account is not None:
+            vendor = books.vendors.get(payment.vendor)
+            if vendor is None or vendor.account(payment.account) is None:
+                yield PAYEE_UNVERIFIED()

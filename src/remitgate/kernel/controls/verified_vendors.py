@@ -1,8 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Payment
+from remitgate.kernel.vendors import Vendor
 
 VENDOR_UNVERIFIED = Reason(
     "vendor_unverified",
@@ -19,11 +22,17 @@ class VerifiedVendors(Control, frozen=True):
     """Bills are accepted only from vendors that are verified and not blocked."""
 
     name = "verified_vendors"
+    link = "obligation"
 
-    def on_bill(self, case: Case) -> Iterator[Finding]:
-        if (vendor := case.vendor) is None:
-            return
-        if not vendor.verified:
-            yield VENDOR_UNVERIFIED(vendor.id)
-        if vendor.details.blocked:
-            yield VENDOR_BLOCKED(vendor.id)
+    def on_bill(self, case: Case) -> Iterable[Finding]:
+        return _findings_on(case.vendor)
+
+    def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
+        return _findings_on(books.vendors.get(payment.vendor)) if payment.rests_on_mandate else ()
+
+
+def _findings_on(vendor: Vendor | None) -> list[Finding]:
+    if vendor is None:
+        return []
+    unverified = [] if vendor.verified else [VENDOR_UNVERIFIED(vendor.id)]
+    return [*unverified, VENDOR_BLOCKED(vendor.id)] if vendor.details.blocked else unverified

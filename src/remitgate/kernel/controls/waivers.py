@@ -17,6 +17,7 @@ class Waivers(Control, frozen=True):
     """Narrows the findings that a controller may waive. It cannot widen them."""
 
     name = "waivers"
+    link = "approval"
 
     never: tuple[str, ...] = ()
 

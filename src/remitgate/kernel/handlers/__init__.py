@@ -1,5 +1,27 @@
 """What each command does, once the controls have let its sender through."""
 
-from remitgate.kernel.handlers import approvals, bills, company, imports, obligations, payments, vendors
+from remitgate.kernel.handlers import (
+    agents,
+    approvals,
+    bills,
+    company,
+    deposits,
+    imports,
+    obligations,
+    payments,
+    requests,
+    vendors,
+)
 
-__all__ = ["approvals", "bills", "company", "imports", "obligations", "payments", "vendors"]
+__all__ = [
+    "agents",
+    "approvals",
+    "bills",
+    "company",
+    "deposits",
+    "imports",
+    "obligations",
+    "payments",
+    "requests",
+    "vendors",
+]

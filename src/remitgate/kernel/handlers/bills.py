@@ -18,10 +18,9 @@ from remitgate.kernel.draft import (
     require_reason,
 )
 from remitgate.kernel.findings import Reason, outcome_of
-from remitgate.kernel.judging import book, findings_on, judge, judge_again, neighbours
+from remitgate.kernel.judging import BILL_REJECTED, book, findings_on, judge, judge_again, neighbours
 from remitgate.kernel.keys import derive_id
 
-BILL_REJECTED = Reason("bill_rejected", "deny", "The bill has been rejected.", "A controller can reopen it.")
 MONEY_HAS_MOVED = Reason(
     "money_has_moved",
     "deny",

@@ -1,0 +1,31 @@
+from collections.abc import Iterable
+
+from remitgate.kernel.agents import Agent
+from remitgate.kernel.books import Books
+from remitgate.kernel.commands import Command
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Payment
+
+HALTED = Reason(
+    "halted", "deny", "The kill switch has stopped this agent.", "Only a controller can resume it."
+)
+
+
+class KillSwitch(Control, frozen=True):
+    """A halted agent can ask for nothing, and nothing that it asked for earlier leaves."""
+
+    name = "kill_switch"
+    link = "execution"
+    essential = True
+
+    def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
+        actor = command.actor
+        return _findings(books, books.agents.get(actor.name)) if actor.kind == "agent" else ()
+
+    def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
+        return _findings(books, books.agent_behind(payment))
+
+
+def _findings(books: Books, agent: Agent | None) -> Iterable[Finding]:
+    return (HALTED(),) if agent is not None and (books.halted or agent.halted) else ()

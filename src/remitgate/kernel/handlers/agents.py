@@ -1,0 +1,83 @@
+import re
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.agents import Agent, Budget, Mandate
+from remitgate.kernel.books import LONGEST_WINDOW_DAYS, Books
+from remitgate.kernel.draft import Decision, Draft, found, handles, require, require_reason
+from remitgate.kernel.findings import outcome_of
+from remitgate.kernel.handlers.company import is_name
+from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.reserving import cancel
+
+
+@handles(cmd.IssueMandate)
+def issue_mandate(draft: Draft, command: cmd.IssueMandate) -> Decision:
+    old, mandate = draft.books.agents.get(command.agent), command.mandate
+    require(agent=is_name(command.agent))
+    if mandate is None:
+        found(old, "agent")
+    else:
+        _check(draft.books, mandate)
+        mandate = replace(mandate, issued_by=command.actor.id)
+    agent = replace(old or Agent(command.agent), mandate=mandate)
+    if agent != old:
+        draft.emit(ev.AgentSet(agent))
+        _cancel_what_is_now_denied(draft)
+    return draft.conclude(agent.name)
+
+
+@handles(cmd.Halt)
+def halt(draft: Draft, command: cmd.Halt) -> Decision:
+    _switch(draft, command, halted=True)
+    _cancel_what_is_now_denied(draft)
+    return draft.conclude(command.agent)
+
+
+@handles(cmd.Resume)
+def resume(draft: Draft, command: cmd.Resume) -> Decision:
+    _switch(draft, command, halted=False)
+    return draft.conclude(command.agent)
+
+
+def _switch(draft: Draft, command: cmd.Halt | cmd.Resume, *, halted: bool) -> None:
+    require_reason(command.reason)
+    if command.agent is None:
+        if draft.books.halted != halted:
+            draft.emit(ev.HaltSet(halted))
+    elif (agent := found(draft.books.agents.get(command.agent), "agent")).halted != halted:
+        draft.emit(ev.AgentSet(replace(agent, halted=halted)))
+
+
+def _cancel_what_is_now_denied(draft: Draft) -> None:
+    for payment in draft.books.payments_in("requested", "reserved"):
+        findings = draft.policy.on_transfer.ask(draft.books, payment)
+        if outcome_of(findings) == "deny":
+            cancel(draft, payment, findings)
+
+
+def _check(books: Books, mandate: Mandate) -> None:
+    for payee in mandate.payees or ():
+        found(books.vendors.get(payee), "vendor")
+    for name in mandate.takes_work_from:
+        found(books.agents.get(name), "agent")
+    currencies = [budget.currency for budget in mandate.budgets]
+    words = (*mandate.tools, *mandate.trusted_sources)
+    require(
+        budgets=len(set(currencies)) == len(currencies) and all(map(_is_sound, mandate.budgets)),
+        tools=len(words) <= 500 and all(re.fullmatch(r"[\w.:-]{1,100}", word) for word in words),
+        payments_per_hour=mandate.payments_per_hour is None or mandate.payments_per_hour > 0,
+        expires=mandate.expires is None or mandate.expires > books.clock,
+    )
+
+
+def _is_sound(budget: Budget) -> bool:
+    """A cap alone bounds nothing: an agent can ask again."""
+    sums = [limit for limit in (budget.total, budget.rolling) if limit is not None]
+    return (
+        bool(sums and re.fullmatch(r"[A-Z]{3}", budget.currency))
+        and all(0 < limit <= MAX_MINOR for limit in (budget.per_payment, *sums))
+        and 0 < budget.window_days <= LONGEST_WINDOW_DAYS
+    )

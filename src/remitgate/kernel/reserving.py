@@ -1,0 +1,105 @@
+"""Weighs a request for payment: reserves it, leaves it waiting, or refuses it."""
+
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls.credit_notes import CreditNotes
+from remitgate.kernel.controls.mandates import Mandates
+from remitgate.kernel.controls.verified_accounts import ACCOUNT_MISSING
+from remitgate.kernel.draft import Draft
+from remitgate.kernel.findings import Finding, Reason, blocking, outcome_of
+from remitgate.kernel.judging import BILL_REJECTED, book, judge, judge_again
+from remitgate.kernel.payments import Payment, PaymentState
+from remitgate.kernel.table import listed
+
+REQUEST_EXPIRED = Reason(
+    "request_expired", "deny", "Nobody decided on the request in time.", "Request the payment again."
+)
+
+
+def weigh(draft: Draft, asked: Payment) -> tuple[Finding, ...]:
+    """For a new request, or one that waits. A person's request for a bill never waits: the bill does."""
+    known = draft.books.payments.get(asked.id)
+    payment, findings, case = _plan(draft, asked)
+    findings += draft.policy.on_transfer.ask(draft.books, payment)
+    if payment.account is None and not blocking(findings):
+        findings += (ACCOUNT_MISSING(payment.vendor),)
+    if asked.expires is not None and draft.books.clock >= asked.expires and blocking(findings):
+        findings += (REQUEST_EXPIRED(asked.id),)
+    outcome = outcome_of(findings)
+    if outcome == "allow":
+        if case is not None and case.bill.booking is None:
+            book(draft, case)
+        draft.emit(ev.PaymentReserved(replace(payment, state="reserved", findings=(), expires=None)))
+    elif outcome == "deny":
+        if known is not None:
+            cancel(draft, known, findings)
+    elif case is None or draft.books.agent_behind(payment) is not None:
+        waiting = replace(payment, findings=findings, expires=_expiry(draft, payment, findings))
+        if waiting != known:
+            draft.emit(ev.PaymentRequested(waiting))
+    return findings
+
+
+def findings_on_paying(draft: Draft, case: Case, payment: Payment) -> tuple[Finding, ...]:
+    policy, bill = draft.policy, case.bill
+    findings = bill.findings if bill.approvals else bill.findings + policy.on_quorum.ask(case, policy)
+    return findings + policy.on_payment.ask(case, payment)
+
+
+def cancel(draft: Draft, payment: Payment, because: tuple[Finding, ...]) -> None:
+    take_back(draft, payment, "cancelled", blocking(because))
+
+
+def take_back(draft: Draft, payment: Payment, state: PaymentState, because: tuple[Finding, ...] = ()) -> None:
+    draft.emit(ev.PaymentMoved(payment.id, state, because))
+    judge_again(draft, [allocation.bill for allocation in (*payment.credits, *payment.bills)])
+
+
+def paying_account(books: Books, currency: str) -> str:
+    for paying in books.company.accounts:
+        if paying.currency == currency:
+            return paying.account
+    return books.company.accounts[0].account
+
+
+def _plan(draft: Draft, asked: Payment) -> tuple[Payment, tuple[Finding, ...], Case | None]:
+    """Fills in what the books decide: the payee, and the credits that are netted."""
+    if not asked.bills:
+        return (_with_payee(draft.books, asked) if asked.payer is None else asked), (), None
+    (share,) = asked.bills
+    if not draft.books.bills[share.bill].rejected:
+        case = judge(draft, share.bill)
+    if draft.books.bills[share.bill].rejected:
+        return asked, (BILL_REJECTED(share.bill),), None
+    netting = draft.policy.find(CreditNotes)
+    credits = netting.net(case, share.amount) if netting else ()
+    payment = replace(
+        asked,
+        vendor=case.claim.vendor or "",
+        account=case.account,
+        paying_account=paying_account(draft.books, case.claim.currency),
+        amount=share.amount - sum([credit.amount for credit in credits]),
+        currency=case.claim.currency,
+        credits=credits,
+    )
+    if asked.approved_by is not None and payment.terms != asked.terms:
+        payment = replace(payment, approved_by=None)
+    return payment, findings_on_paying(draft, case, payment), case
+
+
+def _with_payee(books: Books, asked: Payment) -> Payment:
+    if asked.account is None:
+        accounts = books.vendors[asked.vendor].accounts
+        return replace(asked, account=accounts[0].account, approved_by=None) if accounts else asked
+    holders = () if asked.vendor else listed(books.vendor_index, f"account|{asked.account}")
+    return replace(asked, vendor=holders[0]) if holders else asked
+
+
+def _expiry(draft: Draft, payment: Payment, findings: tuple[Finding, ...]) -> int:
+    """Time spent waiting for a deadline does not count against the person who must decide."""
+    hours = (draft.policy.find(Mandates) or Mandates()).expiry_hours
+    start = max([payment.at, *[finding.until or 0 for finding in findings]])
+    return max(payment.expires or 0, start + hours * 3600)
