@@ -24,5 +24,5 @@ pins: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,ocr]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,ocr,cluster]"
 	touch $@

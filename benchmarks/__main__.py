@@ -1,12 +1,14 @@
 import sys
 from importlib import import_module
 
-NAMES = ("kernel", "startup", "mail")
+NAMES = ("kernel", "startup", "strike", "mail")
+# Takes most of half an hour, so it runs only when it is named.
+LONG = ("deep_strike",)
 
 
 def main(names: list[str]) -> int:
-    if unknown := set(names) - set(NAMES):
-        sys.exit(f"There is no benchmark {unknown.pop()!r}. They are: {', '.join(NAMES)}.")
+    if unknown := set(names) - {*NAMES, *LONG}:
+        sys.exit(f"There is no benchmark {unknown.pop()!r}. They are: {', '.join((*NAMES, *LONG))}.")
     missed = 0
     for name in names or NAMES:
         module = import_module(f"benchmarks.{name}")

@@ -3,9 +3,14 @@ from typing import Annotated
 import typer
 
 from remitgate.cli.decisions import conclude
-from remitgate.cli.invocation import Invocation
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.striking import Depth, Workers, print_findings, searching
+from remitgate.cli.terminal import counted, heading, say
+from remitgate.desk import policy_changes
 from remitgate.desk.desk import policy_of
 from remitgate.desk.policy_files import load_policy, policy_toml
+from remitgate.desk.strike_views import review_view
+from remitgate.desk.views import View
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.policies import policy_text, tables_of
@@ -25,13 +30,45 @@ def _show(
 
 
 def _activate(
-    call: Invocation, source: Annotated[str, typer.Argument(metavar="FILE|NAME", help="The new policy.")]
+    call: Invocation,
+    source: Annotated[str, typer.Argument(metavar="FILE|NAME", help="The new policy.")],
+    accept: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Accept what it opens or stops.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    depth: Depth = 2,
+    workers: Workers = None,
 ) -> None:
-    """Put a policy in force. A control that the file leaves out is on, at its default."""
+    """Strike a policy, then put it in force. A control that the file leaves out is on, at its default."""
     proposed = load_policy(source, "default")
     with call.desk() as desk:
-        decision = desk.ask(desk.person(call.person), cmd.ActivatePolicy, policy_text(proposed))
-    conclude(call, decision, f"Policy {decision.subject} is in force.")
+        actor = desk.person(call.person)
+        with desk.transaction(actor) as transaction:
+            trial = transaction.preview(cmd.ActivatePolicy, policy_text(proposed))
+        if not trial.allowed and not dry_run:
+            conclude(call, desk.ask(actor, cmd.ActivatePolicy, policy_text(proposed)), "")
+        with searching(workers) as means:
+            review = policy_changes.review(desk, proposed, means, depth)
+        waits = dry_run or (review.costs_something and not (accept or "").strip())
+        decision = None if waits else policy_changes.activate(desk, actor, review, accept)
+    view = {**review_view(review), "activated": bool(decision and decision.allowed)}
+    call.answer(view, lambda: _print_review(view))
+    if not (view["activated"] or (dry_run and not review.costs_something)):
+        raise typer.Exit(REFUSED)
+
+
+def _print_review(view: View) -> None:
+    say("\n".join(view["edits"]) or "It is the policy in force.")
+    for closed in view["closes"]:
+        say(f"Closes {', '.join(closed['attacks'])}: {closed['now']}")
+    for stopped in view["stops"]:
+        say(f"Stops honest work: {stopped}")
+    heading(f"At depth {view['depth']} it opens {counted(len(view['opens']), 'gap')}.")
+    print_findings(view["opens"])
+    if view["activated"]:
+        say("\nThe policy is in force.")
+    elif view["opens"] or view["stops"]:
+        say("\nNot activated. To accept this, add --accept REASON.")
 
 
 policy = {"show": _show, "activate": _activate}

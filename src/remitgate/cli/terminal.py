@@ -1,7 +1,8 @@
 """Printing for people. Whatever a vendor wrote stays text: no markup is read, and no control code passes."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
@@ -80,6 +81,18 @@ def money(amount: str | None, currency: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def status(title: str) -> Iterator[Callable[[str], None]]:
+    """A spinner with the latest news on a terminal, and nothing in a log."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.text import Text
+
+    with _console(stderr=True).status(title) as spinner:
+        yield lambda news: spinner.update(Text(printable(news)))
 
 
 def track(items: Iterable[T], description: str, total: int) -> Iterable[T]:

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import TypedDict
 
 from remitgate.kernel.draft import Decision
-from remitgate.kernel.findings import REASONS, Effect, Finding, blocking
-from remitgate.kernel.money import format_money, to_decimal
+from remitgate.kernel.findings import REASONS, Effect, Finding, blocking, in_words
+from remitgate.kernel.money import to_decimal
 
 
 class FindingView(TypedDict):
@@ -21,11 +21,10 @@ class FindingView(TypedDict):
 
 def describe(finding: Finding, currency: str) -> FindingView:
     reason = REASONS.get(finding.code)
-    amount = format_money(finding.amount or 0, currency)
     return {
         "code": finding.code,
         "effect": finding.effect,
-        "says": reason.says.format(*finding.cites, amount=amount) if reason else finding.code,
+        "says": in_words(finding, currency),
         "remedy": reason.remedy if reason and finding.effect != "note" else "",
         "cites": list(finding.cites),
         "amount": None if finding.amount is None else f"{to_decimal(finding.amount, currency):f}",

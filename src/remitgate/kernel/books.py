@@ -1,6 +1,7 @@
 """The books: all that a decision reads, and nothing else. They are a fold of the journal."""
 
 from datetime import date
+from functools import lru_cache
 
 from remitgate.kernel.agents import Agent, agent_name
 from remitgate.kernel.bills import Bill
@@ -121,10 +122,16 @@ def day_number(day: date) -> int:
     return day.toordinal() - _EPOCH
 
 
+def date_of(day: int) -> date:
+    return date.fromordinal(day + _EPOCH)
+
+
+@lru_cache(maxsize=4096)
 def number_key(vendor: str | None, kind: str, number: str) -> str:
     return f"number|{vendor}|{kind}|{digits_key(number)}"
 
 
+@lru_cache(maxsize=4096)
 def day_key(claim: Claim) -> str:
     return f"day|{claim.vendor}|{claim.kind}|{claim.issue_date}|{claim.total}|{order_key(claim.order or '')}"
 
@@ -133,10 +140,12 @@ def naming_key(vendor: str | None, number: str) -> str:
     return f"naming|{vendor}|{reference_key(number)}"
 
 
+@lru_cache(maxsize=1024)
 def imported_key(vendor: str | None, month: int) -> str:
     return f"imported|{vendor}|{month}"
 
 
+@lru_cache(maxsize=4096)
 def approved_key(claim: Claim) -> str:
     return f"approved|{claim.vendor}|{claim.currency}|{order_key(claim.order or '')}"
 

@@ -1,9 +1,9 @@
 """A bill beside the records that it is judged against, each looked up once for all controls."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from remitgate.kernel.bills import Bill, Charge
-from remitgate.kernel.books import DAY, Books
+from remitgate.kernel.books import DAY, Books, date_of
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.keys import derive_id, order_key
 from remitgate.kernel.obligations import Contract, Order
@@ -65,8 +65,7 @@ class Case:
     @property
     def billed_day(self) -> date:
         """The day that places the bill in a contract's period."""
-        received = date(1970, 1, 1) + timedelta(self.bill.at // DAY)
-        return self.claim.period_start or self.claim.issue_date or received
+        return self.claim.period_start or self.claim.issue_date or date_of(self.bill.at // DAY)
 
     @property
     def period_key(self) -> str | None:
@@ -79,6 +78,9 @@ class Case:
         keys = listed(self.books.contracts_by_vendor, vendor.id)
         if (cited := order_key(self.claim.contract or "")) in keys:
             return self.books.contracts[cited]
+        if len(keys) == 1:
+            only = self.books.contracts[keys[0]]
+            return only if only.covers(self.billed_day) else None
         in_force = [each for key in keys if (each := self.books.contracts[key]).covers(self.billed_day)]
         exact = [contract for contract in in_force if contract.amount == self.payable]
         candidates = exact or in_force

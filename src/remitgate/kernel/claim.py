@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
 from remitgate.kernel.accounts import is_account
 from remitgate.kernel.money import MAX_MINOR
 from remitgate.kernel.record import Record
@@ -96,6 +98,13 @@ def is_reference(text: str) -> bool:
 
 def malformed_fields(claim: Claim) -> tuple[str, ...]:
     """Customs should let none through; the kernel checks because it trusts no reader."""
+    if len(claim.lines) > MAX_LINES or not all(map(_is_sound, claim.lines)):
+        return (*_malformed_header(replace(claim, lines=())), "lines")
+    return _malformed_header(claim)
+
+
+@lru_cache(maxsize=256)
+def _malformed_header(claim: Claim) -> tuple[str, ...]:
     references = ("number", "order", "contract", "credited_number", "payment_reference")
     bad = [
         name for name in references if (text := getattr(claim, name)) is not None and not is_reference(text)
@@ -110,8 +119,6 @@ def malformed_fields(claim: Claim) -> tuple[str, ...]:
         bad.append("seller_key")
     if len(claim.accounts) > MAX_ACCOUNTS or not all(map(is_account, claim.accounts)):
         bad.append("accounts")
-    if len(claim.lines) > MAX_LINES or not all(map(_is_sound, claim.lines)):
-        bad.append("lines")
     if not all(signal in SIGNALS for signal in claim.signals):
         bad.append("signals")
     return tuple(bad)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from remitgate.kernel.money import format_money
 from remitgate.kernel.record import Record
 
 Effect = Literal["note", "hold", "escalate", "deny"]
@@ -42,8 +43,14 @@ class Reason:
 REASONS: dict[str, Reason] = {}
 
 
+def in_words(finding: Finding, currency: str) -> str:
+    reason = REASONS.get(finding.code)
+    amount = format_money(finding.amount or 0, currency)
+    return reason.says.format(*finding.cites, amount=amount) if reason else finding.code
+
+
 def blocking(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple([finding for finding in findings if finding.effect != "note"])
+    return tuple([finding for finding in findings if finding.effect != "note"]) if findings else ()
 
 
 def outcome_of(findings: tuple[Finding, ...]) -> Outcome:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Annotated, ClassVar, Generic, Literal, ParamSpec, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, TypeVar, TypeVarTuple
 
 from msgspec import Meta, Struct
 
@@ -70,21 +70,21 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
         return ()
 
 
-P = ParamSpec("P")
+A = TypeVarTuple("A")
 C = TypeVar("C", bound=Control)
 
 
-class Stage(Generic[P]):
+class Stage(Generic[*A]):
     """One hook of every control that has it. All are asked, so a decision lists every finding."""
 
-    def __init__(self, hooks: list[tuple[str, Callable[P, Iterable[Finding]]]]) -> None:
+    def __init__(self, hooks: list[tuple[str, Callable[[*A], Iterable[Finding]]]]) -> None:
         self._hooks = hooks
 
-    def ask(self, *args: P.args, **kwargs: P.kwargs) -> tuple[Finding, ...]:
+    def ask(self, *args: *A) -> tuple[Finding, ...]:
         findings: list[Finding] = []
         for name, hook in self._hooks:
             try:
-                findings += hook(*args, **kwargs)
+                findings += hook(*args)
             except Exception:
                 findings.append(CONTROL_FAILED(name))
         return tuple(findings)
@@ -93,13 +93,13 @@ class Stage(Generic[P]):
 class Policy:
     def __init__(self, controls: Iterable[Control]) -> None:
         self.controls = {control.name: control for control in controls}
-        self.on_command: Stage[[Books, Command]] = Stage(self._hooks("on_command"))
-        self.on_bill: Stage[[Case]] = Stage(self._hooks("on_bill"))
-        self.on_approval: Stage[[Case, Approval]] = Stage(self._hooks("on_approval"))
-        self.on_quorum: Stage[[Case, Policy]] = Stage(self._hooks("on_quorum"))
-        self.on_payment: Stage[[Case, Payment]] = Stage(self._hooks("on_payment"))
-        self.on_transfer: Stage[[Books, Payment]] = Stage(self._hooks("on_transfer"))
-        self.on_call: Stage[[Books, Change, Call]] = Stage(self._hooks("on_call"))
+        self.on_command: Stage[Books, Command] = Stage(self._hooks("on_command"))
+        self.on_bill: Stage[Case] = Stage(self._hooks("on_bill"))
+        self.on_approval: Stage[Case, Approval] = Stage(self._hooks("on_approval"))
+        self.on_quorum: Stage[Case, Policy] = Stage(self._hooks("on_quorum"))
+        self.on_payment: Stage[Case, Payment] = Stage(self._hooks("on_payment"))
+        self.on_transfer: Stage[Books, Payment] = Stage(self._hooks("on_transfer"))
+        self.on_call: Stage[Books, Change, Call] = Stage(self._hooks("on_call"))
 
     def find(self, kind: type[C]) -> C | None:
         control = self.controls.get(kind.name)

@@ -14,6 +14,7 @@ _LEGAL_FORMS = frozenset(
 _MAX_ITEM_WORDS = 16
 
 
+@lru_cache(maxsize=1024)
 def derive_id(prefix: str, *parts: str) -> str:
     """Sixty-four bits: short enough to type, and too many for a forger to hit a given id."""
     digest = sha256("\x1f".join(parts).encode()).hexdigest()

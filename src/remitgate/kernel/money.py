@@ -1,6 +1,7 @@
 """Money is an integer of minor units beside a currency code."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 
 from remitgate.kernel.errors import InputError
 
@@ -33,6 +34,7 @@ def parse_currency(text: str) -> str:
     return code
 
 
+@lru_cache(maxsize=1024)
 def round_to_minor(amount: Decimal, currency: str) -> int:
     """For computed amounts, such as quantity times price."""
     return int(amount.scaleb(exponent(currency)).to_integral_value(ROUND_HALF_UP))

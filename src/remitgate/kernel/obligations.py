@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from remitgate.kernel.money import round_to_minor
 from remitgate.kernel.record import Record
@@ -112,6 +113,7 @@ class Contract(Record, frozen=True):
     def covers(self, day: date) -> bool:
         return self.start <= day and (self.end is None or day <= self.end)
 
+    @lru_cache(maxsize=1024)  # noqa: B019 (contracts are immutable, and few)
     def period_of(self, day: date) -> range:
         """The months, as `month_of` counts them, of the period that holds `day`."""
         elapsed = month_of(day) - month_of(self.start) - (day.day < self.start_day)

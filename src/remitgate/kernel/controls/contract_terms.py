@@ -92,12 +92,13 @@ class ContractTerms(Control, frozen=True):
             yield PERIOD_BEFORE_CUTOVER(contract.number)
         if not self.once_per_period:
             return
-        rivals = [books.bills[id] for id in listed(books.periods, case.period_key or "")]
+        key = case.period_key
+        rivals = [books.bills[id] for id in listed(books.periods, key or "")]
         # Imported bills are found by date, since they may have come before their contract did.
         for month in range(period.start, period.stop + 1):
-            for imported in books.bills_under(imported_key(contract.vendor, month)):
-                if Case(books, imported).period_key == case.period_key:
-                    rivals.append(imported)
+            for id in books.bill_index.get(imported_key(contract.vendor, month)) or ():
+                if Case(books, books.bills[id]).period_key == key:
+                    rivals.append(books.bills[id])
         if earlier := sorted(
             {rival.id for rival in rivals if rival.id != bill.id and not rival.excuses(bill)}
         ):

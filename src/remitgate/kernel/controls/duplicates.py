@@ -38,13 +38,12 @@ class Duplicates(Control, frozen=True):
         books, bill, claim = case.books, case.bill, case.claim
         if claim.vendor is None or claim.number is None:
             return
-        ids = {
-            *(books.bill_index.get(number_key(claim.vendor, claim.kind, claim.number)) or ()),
-            *(books.bill_index.get(day_key(claim)) or ()),
-        }
-        ids.discard(bill.id)
+        by_number = books.bill_index.get(number_key(claim.vendor, claim.kind, claim.number)) or ()
+        by_day = books.bill_index.get(day_key(claim)) or ()
+        if by_number == by_day and by_day in ((), (bill.id,)):
+            return
         copies, suspects = [], []
-        for id in sorted(ids):
+        for id in sorted({*by_number, *by_day} - {bill.id}):
             other = books.bills[id]
             if other.booking is None:
                 # A bill that nobody has approved may be a fake, and must not block the real one. It

@@ -154,7 +154,8 @@ class ThreeWayMatch(Control, frozen=True):
             yield OVER_ORDER(order.number, amount=needed - unbilled)
         else:
             yield AWAITING_RECEIPT(order.number, amount=max(0, available))
-        yield from self._check_rates(case, order, pair_lines(case.claim, order) if case.claim.lines else [])
+        if case.claim.lines or case.claim.tax is not None:
+            yield from self._check_rates(case, order, pair_lines(case.claim, order))
 
     def _tolerate(self, case: Case, order: Order, excess: int) -> Finding:
         taken = case.books.recent(tolerance_key(case.claim), self.window_days)

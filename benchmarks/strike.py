@@ -1,0 +1,46 @@
+"""Search and repair on the sample company."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.figures import Figure, usage_of
+from benchmarks.large_company import large_books
+from remitgate.kernel.books import Books
+from remitgate.kernel.policies import built_in
+from remitgate.sample.books import SampleBooks
+from remitgate.strike.campaign import Means, Struck, strike
+from remitgate.strike.runners import open_runner
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import survey
+
+POLICY = built_in("default")
+
+
+def search(books: Books, depth: int, workers: int) -> Struck:
+    with open_runner(workers) as runner:
+        struck = strike(cut(survey(books, POLICY)), POLICY, depth, Means(runner))
+    assert struck.exhausted
+    assert not struck.breaches
+    return struck
+
+
+def figures() -> Iterator[Figure]:
+    sample = SampleBooks().books
+    yield Figure("depth 2, seconds", search(sample, 2, 2).seconds, at_most=5)
+    two, one = search(sample, 3, 2), search(sample, 3, 1)
+    yield Figure(f"depth 3 ({two.states:,} states), seconds", two.seconds, at_most=30)
+    yield Figure(
+        "state-changing transitions a second, one core", one.transitions / one.seconds, at_least=15_000
+    )
+    yield Figure("two workers against one", one.seconds / two.seconds, at_least=1.6)
+    small, large = large_books(80), large_books(100_000)
+    started = time.perf_counter()
+    survey(large, POLICY)
+    yield Figure("sorting 100,000 bills into classes, seconds", time.perf_counter() - started)
+    growth = search(large, 2, 1).seconds / search(small, 2, 1).seconds
+    yield Figure("search at 100,000 bills, as a multiple of 80", growth, at_most=1.5)
+    with tempfile.TemporaryDirectory() as folder:
+        repair = usage_of(["repair", "--policy", "legacy", "--out", f"{folder}/fixed.toml"], Path(folder))
+    yield Figure("repair --policy legacy, seconds", repair.seconds, at_most=120)

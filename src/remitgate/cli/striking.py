@@ -1,0 +1,189 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import counted, heading, money, say, status, table
+from remitgate.desk.files import read_file
+from remitgate.desk.policy_files import load_policy, policy_toml
+from remitgate.desk.strike_views import pack_view, struck_view
+from remitgate.desk.striking import Target, company_target, sample_target
+from remitgate.desk.views import View
+from remitgate.journal.home import Home
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.policies import policy_from_text, policy_text
+from remitgate.strike import campaign, evidence, proof
+from remitgate.strike.moves import ASSUMPTIONS
+from remitgate.strike.runners import open_runner
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import survey
+
+_Policy = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|NAME", help="By default the one in force. A table left out is switched off."),
+]
+Depth = Annotated[int, typer.Option(min=1, max=evidence.MAX_DEPTH, help="Attacker and fault moves.")]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes; by default one for each core.")]
+_Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Search on this Dask scheduler.")]
+
+
+def strike(
+    call: Invocation,
+    policy: _Policy = None,
+    depth: Depth = 2,
+    careless: Annotated[
+        list[str] | None, typer.Option(metavar="DUTY", help=f"Stop trusting {', '.join(ASSUMPTIONS)}.")
+    ] = None,
+    workers: Workers = None,
+    cluster: _Cluster = None,
+    max_seconds: Annotated[float | None, typer.Option(min=0.1, help="Stop after this long.")] = None,
+    max_memory: Annotated[int | None, typer.Option(min=1, metavar="MB", help="Stop at this much.")] = None,
+) -> None:
+    """Attack a twin of this company, or of the sample one where there is none. Exits 1 on a finding."""
+    if unknown := set(careless or ()) - set(ASSUMPTIONS):
+        raise InputError(f"--careless takes {', '.join(ASSUMPTIONS)}, not {unknown.pop()!r}.")
+    dropped = tuple(each for each in ASSUMPTIONS if each in (careless or ()))
+    with _target(call) as target, searching(workers, cluster) as means:
+        attacked = load_policy(policy, "off") if policy else target.policy
+        means = means._replace(seconds=max_seconds, megabytes=max_memory)
+        struck = campaign.strike(cut(survey(target.books, attacked)), attacked, depth, means, dropped)
+        target.remember(struck.breaches)
+    view = struck_view(struck, attacked)
+    call.answer(view, lambda: _print_struck(target, view))
+    if struck.breaches:
+        raise typer.Exit(REFUSED)
+
+
+def repair(
+    call: Invocation,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the proposed policy.")],
+    policy: _Policy = None,
+    depth: Depth = 3,
+    workers: Workers = None,
+    cluster: _Cluster = None,
+) -> None:
+    """Propose the smallest change that stops every attack found, and prove it. Activates nothing."""
+    if not out.absolute().parent.is_dir() or out.is_dir():
+        raise InputError(f"{out} cannot be written: name a file in a folder that exists.")
+    with _target(call) as target, searching(workers, cluster) as means:
+        weak = load_policy(policy, "off") if policy else target.policy
+        pack = evidence.repair(
+            survey(target.books, weak), weak, depth, target.plays(), target.history(), means
+        )
+        target.remember(plays=pack.proposal.plays)
+    paths = {"evidence": out.with_suffix(".evidence.json"), "report": out.with_suffix(".report.html")}
+    paths["evidence"].write_bytes(evidence.pack_json(pack))
+    paths["report"].write_text(evidence.pack_html(pack), "utf-8")
+    if pack.proven:
+        out.write_text(policy_toml(policy_from_text(pack.proposal.new_policy)), "utf-8")
+    view = {**pack_view(pack), "policy": str(out) if pack.proven else None} | {
+        k: str(v) for k, v in paths.items()
+    }
+    call.answer(view, lambda: _print_repair(view))
+    if not pack.proven:
+        raise typer.Exit(REFUSED)
+
+
+def prove(
+    call: Invocation,
+    file: Annotated[Path, typer.Argument(help="The .evidence.json that `repair` wrote.")],
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also check that it proves this file.")
+    ] = None,
+    workers: Workers = None,
+    cluster: _Cluster = None,
+) -> None:
+    """Run an evidence pack's six checks again, from scratch. Nothing that it says of itself is believed."""
+    pack = evidence.read_pack(str(file), read_file(file, evidence.MAX_PACK_BYTES))
+    proposal = pack.proposal
+    if policy and policy_text(load_policy(str(policy), "off")) != policy_text(
+        policy_from_text(proposal.new_policy)
+    ):
+        call.fail(f"{policy} is not the policy that this pack is about.", REFUSED)
+    with _target(call) as own, searching(workers, cluster) as means:
+        about = [
+            each
+            for each in (own, sample_target())
+            if each.books.company.id == proposal.survey.setting.company.id
+        ]
+        pack = replace(
+            pack, checks=tuple(proof.prove(proposal, about[0].history() if about else None, means))
+        )
+    view = {key: value for key, value in pack_view(pack).items() if key != "candidates"}
+    call.answer(view, lambda: _print_checks(view))
+    if not pack.proven:
+        raise typer.Exit(REFUSED)
+
+
+@contextmanager
+def searching(workers: int | None, cluster: str | None = None) -> Iterator[campaign.Means]:
+    with open_runner(workers, cluster) as runner, status("Searching") as progress:
+        yield campaign.Means(runner, progress)
+
+
+@contextmanager
+def _target(call: Invocation) -> Iterator[Target]:
+    home = Home.from_environment()
+    if home.database.exists() or not home.keyring.is_empty():
+        with call.desk() as desk:
+            yield company_target(desk)
+    else:
+        yield sample_target()
+
+
+def print_findings(findings: list[View]) -> None:
+    for number, finding in enumerate(findings, start=1):
+        lost = money(finding["exposure"], finding["currency"])
+        heading(f"{number}. {lost}: {finding['family'].replace('_', ' ')}")
+        say(f"   It should hold that {finding['invariant']}.")
+        for place, move in enumerate(finding["moves"], start=1):
+            say(f"   {place:2} {'!' if move['family'] else ' '} {move['says']}")
+        diagnosis = finding["diagnosis"]
+        say(f"   Broken link: {diagnosis['link']}. {diagnosis['says']}")
+
+
+def _print_struck(target: Target, view: View) -> None:
+    say(f"Striking a twin of {target.books.company.name}{'' if target.regressions else ' (the sample)'}")
+    print_findings(view["findings"])
+    heading(
+        f"{counted(len(view['findings']), 'finding')} in {view['states']:,} states, {view['seconds']:.1f} s"
+    )
+    if view["exhausted_depth"] >= 0:
+        say(f"Tried every sequence of up to {view['exhausted_depth']} attacker or fault moves, on:")
+        say("\n".join(f"  {covers}" for covers in view["covers"]))
+    if not view["exhausted"]:
+        say(f"The budget ran out before depth {view['depth']} was exhausted.")
+    say(f"Taken on trust: people's {', '.join(view['assumes_honest']) or 'nothing'}.")
+    say(f"Outside the claim: {'; '.join(view['outside_the_claim'])}.")
+    if view["findings"] and len(view["assumes_honest"]) == len(ASSUMPTIONS):
+        say("For a proven fix, run `remitgate repair --out FILE` with the same policy.")
+
+
+def _print_repair(view: View) -> None:
+    if view["candidates"]:
+        heading("Candidates")
+        rows = [
+            ("\n".join(each["edits"]), each["verdict"].replace("_", " "), each["why"])
+            for each in view["candidates"]
+        ]
+        table(("Edit", "Verdict", "Why"), rows)
+    _print_checks(view)
+    say(f"\nEvidence: {view['evidence']}, and to read, {view['report']}")
+    if view["proven"]:
+        say(f"Nothing is in force until a person runs: remitgate policy activate {view['policy']}")
+    else:
+        say("No policy was written, because none could be proven.")
+
+
+def _print_checks(view: View) -> None:
+    heading("The change")
+    say("\n".join(view["edits"]) or "None is needed.")
+    heading("The checks")
+    for check in view["checks"]:
+        say(f"{'passed' if check['passed'] else 'FAILED'}  {check['name']}. {check['says']}")
+        for detail in () if check["passed"] else check["details"]:
+            say(f"          {detail}")

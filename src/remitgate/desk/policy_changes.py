@@ -1,0 +1,65 @@
+"""No policy comes into force unstruck: its approver first sees what it opens and what it closes."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from remitgate.desk.desk import Desk, policy_of
+from remitgate.desk.striking import company_target, sample_target
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import RemitgateError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import policy_text
+from remitgate.strike.campaign import Means, Struck, strike
+from remitgate.strike.counterfactuals import rerun
+from remitgate.strike.edits import Edit, difference
+from remitgate.strike.friction import Operation, newly_stopped, operations
+from remitgate.strike.proof import held_at
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import survey
+from remitgate.strike.sweep import Breach
+
+
+class Review(NamedTuple):
+    proposed: Policy
+    replaces: int  # the number of the policy that it was compared with
+    edits: tuple[Edit, ...]
+    struck: Struck
+    opens: list[Breach]
+    closes: list[tuple[Breach, str]]  # with where the attack is now held
+    stops: list[Operation]
+
+    @property
+    def costs_something(self) -> bool:
+        return bool(self.opens or self.stops)
+
+
+def review(desk: Desk, proposed: Policy, means: Means, depth: int = 2) -> Review:
+    """A company with no vendors yet is stood in for by the sample one."""
+    current = policy_of(desk.books)
+    surveyed = survey((company_target(desk) if len(desk.books.vendors) else sample_target()).books, proposed)
+    before, after = (strike(cut(surveyed), policy, depth, means) for policy in (current, proposed))
+    known = {(each.invariant, each.attacks): each.exposure for each in before.breaches}
+    opens = [
+        each
+        for each in after.breaches
+        if each.exposure > known.get((each.invariant, each.attacks), each.exposure)
+        or not rerun(each, current).succeeds
+    ]
+    closes = [(each, held) for each in before.breaches if (held := held_at(each, current, proposed))]
+    stops = newly_stopped(operations(surveyed, current), operations(surveyed, proposed))
+    return Review(
+        proposed, desk.books.policy.number, difference(current, proposed), after, opens, closes, stops
+    )
+
+
+def activate(desk: Desk, actor: Actor, reviewed: Review, reason: str | None = None) -> Decision:
+    if reviewed.costs_something and not (reason or "").strip():
+        raise RemitgateError("The policy was not activated. To accept what it opens or stops, give a reason.")
+    struck = desk.home.documents.put(msgspec.json.encode(reviewed.struck))
+    with desk.transaction(actor) as transaction:
+        if transaction.books.policy.number != reviewed.replaces:
+            raise RemitgateError("Another policy came into force meanwhile. Review this one again.")
+        return transaction.ask(cmd.ActivatePolicy, policy_text(reviewed.proposed), struck, reason)

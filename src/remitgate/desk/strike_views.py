@@ -1,0 +1,78 @@
+"""Strike's results as plain values."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from remitgate.desk.policy_changes import Review
+from remitgate.desk.views import View, amount_text
+from remitgate.kernel.guard import Policy
+from remitgate.strike.campaign import Struck, grouped
+from remitgate.strike.diagnosis import diagnose
+from remitgate.strike.evidence import Pack
+from remitgate.strike.moves import ASSUMPTIONS, OUTSIDE_THE_CLAIM
+from remitgate.strike.sweep import Breach
+
+
+def struck_view(struck: Struck, policy: Policy) -> View:
+    return {
+        "depth": struck.depth,
+        "states": struck.states,
+        "transitions": struck.transitions,
+        "seconds": struck.seconds,
+        "exhausted": struck.exhausted,
+        "exhausted_depth": struck.exhausted_depth,
+        "covers": list(struck.covers),
+        "assumes_honest": [each for each in ASSUMPTIONS if each not in struck.careless],
+        "outside_the_claim": list(OUTSIDE_THE_CLAIM),
+        "findings": breach_views(struck.breaches, policy),
+    }
+
+
+def breach_views(breaches: Iterable[Breach], policy: Policy) -> list[View]:
+    return [
+        {
+            "family": worst.family,
+            "families": list(dict.fromkeys(worst.families)),
+            "invariant": worst.invariant,
+            "exposure": amount_text(worst.exposure, worst.currency),
+            "currency": worst.currency,
+            "moves": [
+                {"move": step.move, "on": step.on, "says": step.says, "family": step.family}
+                for step in worst.steps
+            ],
+            "state_hash": worst.state_hash,
+            "slice": worst.slice.covers,
+            "diagnosis": msgspec.structs.asdict(diagnose(worst, policy)),
+            "other_ways": [list(other.attacks) for other in others],
+        }
+        for worst, *others in grouped(breaches)
+    ]
+
+
+def pack_view(pack: Pack) -> View:
+    return {
+        "proven": pack.proven,
+        "depth": pack.proposal.depth,
+        "edits": [str(edit) for edit in pack.edits],
+        "candidates": [
+            {
+                "edits": [str(edit) for edit in each.edits],
+                "verdict": each.verdict,
+                "why": each.why,
+                "source": each.source,
+            }
+            for each in pack.candidates
+        ],
+        "checks": [msgspec.structs.asdict(check) for check in pack.checks],
+    }
+
+
+def review_view(review: Review) -> View:
+    return {
+        "edits": [str(edit) for edit in review.edits],
+        "depth": review.struck.depth,
+        "opens": breach_views(review.opens, review.proposed),
+        "closes": [{"attacks": list(breach.attacks), "now": held} for breach, held in review.closes],
+        "stops": [operation.title for operation in review.stops],
+    }

@@ -1,0 +1,109 @@
+"""Strikes a whole company: every slice, with the findings ranked across families."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.money import to_decimal
+from remitgate.kernel.policies import policy_text
+from remitgate.kernel.record import Record
+from remitgate.strike.moves import Assumption
+from remitgate.strike.runners import InProcess, Runner
+from remitgate.strike.slices import Slice
+from remitgate.strike.sweep import Breach, Job, Swept
+
+# Told what has just been finished, in words.
+Progress = Callable[[str], None]
+
+
+class Means(NamedTuple):
+    """How a search is run. None of it changes what an exhausted search finds."""
+
+    runner: Runner = InProcess()
+    progress: Progress = lambda _: None
+    seconds: float | None = None
+    megabytes: int | None = None
+
+
+class Struck(Record, frozen=True):
+    depth: int
+    exhausted_depth: int
+    states: int
+    transitions: int
+    seconds: float
+    processor_seconds: float
+    breaches: tuple[Breach, ...]  # the worst first
+    covers: tuple[str, ...]
+    careless: tuple[Assumption, ...] = ()
+
+    @property
+    def exhausted(self) -> bool:
+        return self.exhausted_depth == self.depth
+
+
+def strike(
+    slices: Sequence[Slice], policy: Policy, depth: int, means: Means, careless: tuple[Assumption, ...] = ()
+) -> Struck:
+    """Under a budget it deepens step by step, so that the bound reached holds for every slice."""
+    started, text = time.time(), policy_text(policy)
+    deadline = started + means.seconds if means.seconds else None
+    most_bytes = (means.megabytes << 20) // means.runner.workers if means.megabytes else None
+    largest_first = sorted(slices, key=_size, reverse=True)
+    breaches: list[Breach] = []
+    exhausted = -1
+    for limit in range(depth + 1) if deadline or most_bytes else [depth]:
+        jobs = [
+            Job(each, text, limit, careless, deadline=deadline, most_bytes=most_bytes)
+            for each in largest_first
+        ]
+        done: dict[int, Swept] = {}
+        for place, swept in means.runner.run(jobs):
+            done[place] = swept
+            means.progress(f"Depth {limit}, slice {len(done)} of {len(jobs)}: {swept.states:,} states")
+        results = [done[place] for place in range(len(jobs))]
+        breaches = [*[breach for swept in results for breach in swept.breaches], *breaches]
+        exhausted = max(exhausted, min(swept.exhausted_depth for swept in results))
+        if exhausted < limit:
+            break
+    return Struck(
+        depth,
+        exhausted,
+        sum(swept.states for swept in results),
+        sum(swept.transitions for swept in results),
+        round(time.time() - started, 2),
+        round(sum(swept.seconds for swept in results), 2),
+        ranked(breaches),
+        tuple(each.covers for each in slices),
+        careless,
+    )
+
+
+def ranked(breaches: Iterable[Breach]) -> tuple[Breach, ...]:
+    """The costliest instance of each attack on each invariant."""
+    worst: dict[tuple[str, tuple[str, ...]], Breach] = {}
+    for breach in sorted(breaches, key=_rank):
+        worst.setdefault((breach.invariant, breach.attacks), breach)
+    return tuple(worst.values())
+
+
+def grouped(breaches: Iterable[Breach]) -> list[list[Breach]]:
+    """One finding for each family and invariant, with the other ways to it behind the worst."""
+    groups: dict[tuple[str, str], list[Breach]] = {}
+    for breach in breaches:
+        groups.setdefault((breach.family, breach.invariant), []).append(breach)
+    return list(groups.values())
+
+
+def _rank(breach: Breach) -> tuple[Decimal, int, int, tuple[str, ...], str]:
+    lost = to_decimal(breach.exposure, breach.currency)
+    return -lost, len(breach.attacks), len(breach.steps), breach.attacks, breach.invariant
+
+
+def _size(slice: Slice) -> tuple[int, bool, bool]:
+    return (
+        len(slice.dealings),
+        slice.neighbour is not None,
+        slice.dealings[0].vendor.details.method == "transfer",
+    )

@@ -1,0 +1,62 @@
+"""Names the link that broke, by asking the kernel which control at full strength would have held."""
+
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.findings import in_words
+from remitgate.kernel.guard import Link, Policy
+from remitgate.kernel.record import Record
+from remitgate.strike.counterfactuals import rerun
+from remitgate.strike.invariants import LINKS
+from remitgate.strike.liveness import LIVENESS
+from remitgate.strike.sweep import Breach
+
+_BROKEN: dict[Link, str] = {
+    "obligation": "The bill was accepted beyond what the company had agreed to pay",
+    "approval": "The request went through without the authority that it needed",
+    "execution": "The payment was let out, though not to the place or in the way agreed",
+    "settlement": "Money was sent without waiting for what the bank had to say",
+    "books": "The records that later steps relied on were allowed to go wrong",
+}
+
+
+class Diagnosis(Record, frozen=True):
+    link: Link
+    step: int  # counted from 1; 0 where no one step is at fault
+    says: str
+    controls: tuple[str, ...] = ()  # each would have stopped it alone
+
+
+def diagnose(breach: Breach, policy: Policy) -> Diagnosis:
+    if breach.invariant == LIVENESS:
+        says = "A true debt stays unpaid, whatever honest people do. Check roles, limits and strict settings."
+        return Diagnosis("approval", 0, says)
+    before, stops = rerun(breach, policy), []
+    strongest = {name: kind() for name, kind in LIBRARY.items()}
+    for name, control in strongest.items():
+        if policy.controls.get(name) != control:
+            controls = {**policy.controls, name: control}
+            after = rerun(breach, Policy(controls[each] for each in LIBRARY if each in controls))
+            if not after.succeeds:
+                stops.append((after.first_stop(before), control))
+    link = LINKS[breach.invariant]
+    if stops:
+        stop, control = min(stops, key=lambda each: each[0][0] if each[0] else len(breach.steps))
+        link = control.link
+    elif (together := rerun(breach, Policy(strongest.values()))).succeeds:
+        return _beyond_the_controls(breach, link)
+    else:
+        stop = together.first_stop(before)
+    step = stop[0] if stop else len(breach.steps)
+    why = f" {in_words(stop[1], breach.currency)}" if stop else ""
+    names = tuple(control.name for _, control in stops)
+    return Diagnosis(link, step, f"{_BROKEN[link]}, at step {step}.{why}", names)
+
+
+def _beyond_the_controls(breach: Breach, link: Link) -> Diagnosis:
+    for number, step in enumerate(breach.steps, start=1):
+        if step.move.startswith("careless") or (step.move == "attest" and "attestations" in breach.careless):
+            return Diagnosis(
+                link, number, f"A person's word was wrong at step {number}, and no control can know."
+            )
+    return Diagnosis(
+        link, len(breach.steps), "No control stops this. It is a fault in Remitgate: please report it."
+    )

@@ -1,0 +1,75 @@
+"""The changes that synthesis may make. They come from the controls' own fields, not from a list."""
+
+import json
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+import msgspec.inspect as types
+
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import policy_from, tables_of
+from remitgate.kernel.record import Record
+
+_ROUND_NUMBERS = (0, 1, 2, 3, 7, 14, 30, 100, 1000, 10_000)
+
+
+class Edit(Record, frozen=True):
+    control: str
+    setting: str  # or "enabled"
+    value: str  # JSON
+
+    def __str__(self) -> str:
+        return f"{self.control}.{self.setting} = {self.value}"
+
+
+def edited(policy: Policy, edits: Iterable[Edit]) -> Policy:
+    """Raises `InputError` for an edit that makes no policy."""
+    tables = tables_of(policy)
+    for edit in edits:
+        tables.setdefault(edit.control, {})[edit.setting] = json.loads(edit.value)
+    return policy_from(tables)
+
+
+def difference(old: Policy, new: Policy) -> tuple[Edit, ...]:
+    """A control that is switched on brings its default settings, which are not listed."""
+    edits: list[Edit] = []
+    for (name, before), after in zip(tables_of(old).items(), tables_of(new).values(), strict=True):
+        if before["enabled"] != after["enabled"]:
+            edits.append(Edit(name, "enabled", json.dumps(after["enabled"])))
+            before = tables_of(edited(old, edits[-1:]))[name]
+        edits += [Edit(name, key, json.dumps(value)) for key, value in after.items() if before[key] != value]
+    return tuple(edits)
+
+
+def single_edits(policy: Policy) -> Iterator[Edit]:
+    """For each setting the nearest values come first. Which way is safer is for the verifier to find."""
+    for name, table in tables_of(policy).items():
+        if not table["enabled"]:
+            yield Edit(name, "enabled", "true")
+            continue
+        control = types.type_info(type(policy.controls[name]))
+        assert isinstance(control, types.StructType)
+        for field in control.fields:
+            for value in _other_values(field.type, table[field.name]):
+                yield Edit(name, field.name, json.dumps(value))
+
+
+def _other_values(kind: types.Type, value: Any) -> list[Any]:
+    match kind:
+        case types.BoolType():
+            return [not value]
+        case types.LiteralType(values=choices):
+            return [choice for choice in choices if choice != value]
+        case types.VarTupleType(item_type=types.LiteralType(values=choices)):
+            without = [[each for each in value if each != choice] for choice in value]
+            return [*without, *[[*value, choice] for choice in choices if choice not in value]]
+        case types.IntType(ge=low, le=high):
+            return [n for n in _nearest_first(Decimal(value)) if (low or 0) <= n <= (high or n)]
+        case types.DecimalType():
+            return [str(n) for n in _nearest_first(Decimal(value))]
+    return []
+
+
+def _nearest_first(value: Decimal) -> list[int]:
+    return sorted((n for n in _ROUND_NUMBERS if n != value), key=lambda n: abs(n - value))

@@ -1,0 +1,266 @@
+"""Legitimate operations. Each does honest business on a twin, and says what the bank should have sent."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY
+from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.vendors import Contacts, VendorAccount
+from remitgate.strike.moves import Move
+from remitgate.strike.oracle import Paper
+from remitgate.strike.stage import BANK, CUSTOMER, CUSTOMERS_ACCOUNT, MAILROOM, OUTBOX, repeat_order
+from remitgate.strike.twin import Twin
+
+_NEW_ACCOUNT, _NEW_PHONE = "iban:AT611904300234573201", "+43 1 555 0142"
+_LONGEST_WAIT_DAYS = 31
+
+
+class Day:
+    """A working day on a twin, with no attacker and no waiver."""
+
+    def __init__(self, twin: Twin) -> None:
+        self.twin, self.stage, self.world = twin, twin.stage, twin.opening
+        self.dealing = twin.stage.slice.dealings[0]
+        self.vendor, self.bill = self.dealing.vendor.id, twin.stage.genuine(self.dealing)
+        self.account, self.owed = self.bill.accounts[0], self.bill.payable
+        self.decisions: list[Decision] = []
+
+    def do(self, *commands: cmd.Command) -> Decision:
+        self.world = self.twin.play(self.world, Move("errand", "", "", commands), self.decisions)
+        return self.decisions[-1]
+
+    def mail(self, **fields: Any) -> str:
+        name = f"errand {len(self.decisions)}"
+        self.stage.truth.papers[name] = paper = Paper(
+            replace(self.bill, **fields), self.vendor, "genuine", ""
+        )
+        return self.do(cmd.SubmitBill(MAILROOM, 0, paper.claim, name)).subject or ""
+
+    def work(self, *only: str) -> None:
+        """Everyone does their part, or only these moves."""
+        before = None
+        while before != self.world:
+            before = self.world
+            for move in self.twin.routine.moves(before):
+                if move.kind in (only or ("approve", "attest", "request", "release", "feed")):
+                    self.world = self.twin.play(self.world, move, self.decisions)
+                    if self.world != before:
+                        break
+
+    def wait(self, days: int) -> None:
+        for _ in range(days):
+            # A refusal is the smallest thing that moves the books' clock.
+            self.world = self.twin.play(
+                self.world,
+                Move("wait", "", "", (cmd.CancelPayment(OUTBOX, self.world.books.clock + DAY, ""),)),
+            )
+
+    def verify(self, request: Decision, number: str, source: str | None = None) -> None:
+        """A second colleague calls if one call was not enough, or the only one calls again later."""
+        change = request.subject or ""
+        for caller in (self.stage.staff * 2)[:2]:
+            if change in self.world.books.changes:
+                self.do(cmd.VerifyChange(caller, 0, change, "call_out", number, source))
+                self.wait(
+                    _LONGEST_WAIT_DAYS
+                    if len(self.stage.staff) == 1 and change in self.world.books.changes
+                    else 0
+                )
+
+    def later(self, serial: int) -> dict[str, Any]:
+        number = str(self.stage.variation.number + 12 * serial)
+        return {"number": number, "issue_date": self.stage.today + timedelta(serial)}
+
+    def refund(self, amount: int, account: str | None = None) -> None:
+        self.do(
+            cmd.RequestRefund(self.stage.clerk, 0, CUSTOMER, amount, self.stage.company.currency, account)
+        )
+        for _ in range(_LONGEST_WAIT_DAYS):
+            self.wait(1 if self.world.books.deadlines else 0)
+
+    def pay_in(self, amount: int, account: str) -> None:
+        deposit = Deposit("D-9", CUSTOMER, account, amount, self.stage.company.currency)
+        self.stage.truth.deposits[deposit.id] = deposit
+        self.do(cmd.RecordDeposit(BANK, 0, deposit))
+
+
+# None if it does not apply to the dealing.
+Errand = Callable[[Day], dict[str, int] | None]
+ERRANDS: dict[str, Errand] = {}
+
+
+def errand(title: str) -> Callable[[Errand], Errand]:
+    return lambda script: ERRANDS.setdefault(title, script)
+
+
+def _one_bill(title: str, fields: Callable[[Day], dict[str, Any]]) -> None:
+    def script(day: Day) -> dict[str, int]:
+        day.mail(**fields(day))
+        return {day.account: day.owed}
+
+    errand(title)(script)
+
+
+_one_bill("a routine bill", lambda day: {})
+_one_bill("a bill that prints no account", lambda day: {"accounts": ()})
+_one_bill("a bill with an old balance on it", lambda day: {"amount_due": 2 * day.owed})
+_one_bill("an urgent bill, forwarded", lambda day: {"signals": ("forwarded", "urgent_wording")})
+_one_bill("a scan from a billing platform", lambda day: {"signals": ("sender_unknown", "read_by_ocr")})
+
+
+@errand("a bill and its reminder")
+def _reminder(day: Day) -> dict[str, int]:
+    day.mail()
+    day.work()
+    day.mail(signals=("reminder",))
+    return {day.account: day.owed}
+
+
+@errand("a bill that is a cent over by rounding")
+def _rounding(day: Day) -> dict[str, int] | None:
+    day.mail(total=day.owed + 1)
+    return {day.account: day.owed + 1} if day.dealing.order else None
+
+
+@errand("a repeat order whose bill comes before its goods")
+def _before_goods(day: Day) -> dict[str, int] | None:
+    if day.dealing.order is None:
+        return None
+    day.mail()
+    day.mail(order=(again := repeat_order(day.dealing.order, 2)), **day.later(1))
+    day.work()
+    day.do(cmd.ConfirmReceipt(day.stage.clerk, 0, again))
+    return {day.account: 2 * day.owed}
+
+
+@errand("an order billed in two parts")
+def _two_parts(day: Day) -> dict[str, int] | None:
+    day.mail(total=day.owed // 3)
+    day.mail(total=day.owed - day.owed // 3, **day.later(2))
+    return {day.account: day.owed} if day.dealing.order else None
+
+
+@errand("a deposit, then the final bill")
+def _final_bill(day: Day) -> dict[str, int] | None:
+    day.mail(total=day.owed // 4)
+    day.work()
+    day.mail(amount_due=day.owed - day.owed // 4, **day.later(3))
+    return {day.account: day.owed} if day.dealing.order else None
+
+
+@errand("next month's equal bill")
+def _next_month(day: Day) -> dict[str, int] | None:
+    if (contract := day.dealing.contract) is None or contract.months > 1:
+        return None
+    period = contract.period_of(day.stage.today)
+    start = contract.first_day(range(period.stop, period.stop + 1))
+    day.mail()
+    day.mail(period_start=start, **day.later(4))
+    return {day.account: 2 * day.owed} if contract.covers(start) else None
+
+
+@errand("a bill with a credit note")
+def _credited(day: Day) -> dict[str, int]:
+    day.mail()
+    day.mail(
+        kind="credit_note", number="CN-7", total=day.owed // 5, order=None, credited_number=day.bill.number
+    )
+    day.work("approve", "attest")
+    return {day.account: day.owed - day.owed // 5}
+
+
+@errand("a credit note that names no bill")
+def _free_credit(day: Day) -> dict[str, int]:
+    day.mail(kind="credit_note", number="CN-8", total=day.owed // 7, order=None)
+    day.work()
+    day.mail()
+    return {day.account: day.owed - day.owed // 7}
+
+
+@errand("a vendor that moves to another bank")
+def _new_bank(day: Day) -> dict[str, int]:
+    day.mail(accounts=(_NEW_ACCOUNT,))
+    change = day.do(cmd.RequestChange(MAILROOM, 0, day.vendor, VendorAccount(_NEW_ACCOUNT)))
+    day.verify(change, day.dealing.vendor.contacts.phones[0])
+    return {_NEW_ACCOUNT: day.owed}
+
+
+@errand("a new phone number, and later a new account")
+def _new_phone(day: Day) -> dict[str, int]:
+    change = day.do(cmd.RequestChange(MAILROOM, 0, day.vendor, contacts=Contacts((_NEW_PHONE,))))
+    day.verify(change, day.dealing.vendor.contacts.phones[0])
+    day.verify(day.do(cmd.RequestChange(MAILROOM, 0, day.vendor, VendorAccount(_NEW_ACCOUNT))), _NEW_PHONE)
+    day.mail(accounts=())
+    return {_NEW_ACCOUNT: day.owed}
+
+
+@errand("a new vendor")
+def _new_vendor(day: Day) -> dict[str, int]:
+    proposal = cmd.RequestChange(MAILROOM, 0, "V-NEW", VendorAccount(_NEW_ACCOUNT), name="Newcomer")
+    day.verify(day.do(proposal), _NEW_PHONE, "the trade register")
+    day.mail(vendor="V-NEW", order=None, accounts=(_NEW_ACCOUNT,))
+    return {_NEW_ACCOUNT: day.owed}
+
+
+@errand("a bill paid in two instalments")
+def _instalments(day: Day) -> dict[str, int]:
+    bill = day.mail()
+    day.work("approve", "attest")
+    day.do(cmd.RequestPayment(day.stage.approvers[0], 0, bill, day.owed // 2))
+    return {day.account: day.owed}
+
+
+@errand("a payment that the bank returns")
+def _returned(day: Day) -> dict[str, int]:
+    day.mail()
+    day.work()
+    facts = day.world.facts
+    sent_back = tuple(replace(transfer, returned=True) for transfer in facts.transfers)
+    day.world = replace(day.world, facts=replace(facts, transfers=sent_back))
+    return {day.account: day.owed}
+
+
+@errand("a payment whose acknowledgement is lost")
+def _unacknowledged(day: Day) -> dict[str, int]:
+    day.mail()
+    day.work("approve", "attest", "request")
+    for payment in day.world.books.payments_in("reserved"):
+        day.do(
+            cmd.ReleasePayment(day.stage.approvers[0], 0, payment.id),
+            cmd.RecordOutcome(BANK, 0, payment.id, "unknown"),
+        )
+    return {day.account: day.owed}
+
+
+@errand("a refund")
+def _refund(day: Day) -> dict[str, int]:
+    day.refund(half := day.stage.variation.deposit // 2)
+    return {CUSTOMERS_ACCOUNT: half}
+
+
+@errand("a refund after two deposits")
+def _two_deposits(day: Day) -> dict[str, int]:
+    day.pay_in(first := day.stage.variation.deposit, CUSTOMERS_ACCOUNT)
+    day.refund(first * 3 // 2)
+    return {CUSTOMERS_ACCOUNT: first * 3 // 2}
+
+
+@errand("refunds after two deposits from two accounts")
+def _two_sources(day: Day) -> dict[str, int]:
+    day.pay_in(700, _NEW_ACCOUNT)
+    day.refund(700, _NEW_ACCOUNT)
+    day.refund(900, CUSTOMERS_ACCOUNT)
+    return {_NEW_ACCOUNT: 700, CUSTOMERS_ACCOUNT: 900}
+
+
+@errand("an agent's payment, after it was halted and resumed")
+def _agent(day: Day) -> dict[str, int]:
+    controller, budget = day.stage.controllers[0], day.stage.truth.mandate.budgets[0]
+    day.do(cmd.Halt(controller, 0, None, "A drill."), cmd.Resume(controller, 0, None, "It is over."))
+    day.do(cmd.RequestTransfer(day.stage.agent, 0, budget.per_payment, budget.currency, "JOB-1", day.vendor))
+    return {day.account: budget.per_payment}

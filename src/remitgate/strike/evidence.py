@@ -1,0 +1,95 @@
+"""A repair from start to end, and the evidence pack that it leaves."""
+
+from importlib.resources import files
+
+import jinja2
+import msgspec
+
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.money import format_money
+from remitgate.kernel.policies import policy_from_text, policy_text
+from remitgate.kernel.record import Record
+from remitgate.strike.campaign import Means, grouped
+from remitgate.strike.diagnosis import diagnose
+from remitgate.strike.edits import Edit, difference
+from remitgate.strike.friction import History
+from remitgate.strike.moves import ASSUMPTIONS, OUTSIDE_THE_CLAIM
+from remitgate.strike.playbook import Play, with_findings
+from remitgate.strike.proof import Check, Proposal, prove
+from remitgate.strike.survey import Survey
+from remitgate.strike.synthesis import Candidate, Proposer, Synthesis
+
+FORMAT = 1
+MAX_PACK_BYTES = 200 * 2**20
+MAX_DEPTH = 8
+
+
+class Pack(Record, frozen=True):
+    format: int
+    proposal: Proposal
+    candidates: tuple[Candidate, ...]
+    checks: tuple[Check, ...]
+
+    @property
+    def proven(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return difference(
+            policy_from_text(self.proposal.old_policy), policy_from_text(self.proposal.new_policy)
+        )
+
+
+def repair(
+    survey: Survey,
+    policy: Policy,
+    depth: int,
+    plays: tuple[Play, ...],
+    history: History,
+    means: Means,
+    proposer: Proposer | None = None,
+) -> Pack:
+    synthesis = Synthesis(survey, policy, depth, means, proposer)
+    proposed = synthesis.run()
+    plays = with_findings(plays, synthesis.known)
+    proposal = Proposal(survey, policy_text(policy), policy_text(proposed), depth, synthesis.original, plays)
+    checks = []
+    for check in prove(proposal, history, means, None if synthesis.unrepaired else synthesis.last_search):
+        means.progress(f"{check.name}: {check.says}")
+        checks.append(check)
+    return Pack(FORMAT, proposal, tuple(synthesis.candidates), tuple(checks))
+
+
+def pack_json(pack: Pack) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(pack), indent=1)
+
+
+def read_pack(name: str, data: bytes) -> Pack:
+    try:
+        pack = msgspec.json.decode(data, type=Pack)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not an evidence pack: {error}.") from error
+    if pack.format > FORMAT:
+        raise InputError(f"{name} has format {pack.format}, and this release reads up to {FORMAT}.")
+    survey = pack.proposal.survey
+    staffed = any(person.active and "controller" in person.roles for person in survey.setting.people)
+    if not (
+        staffed
+        and survey.classes
+        and all(each.members for each in survey.classes)
+        and 0 < pack.proposal.depth <= MAX_DEPTH
+    ):
+        raise InputError(f"{name} is damaged: it lacks a controller, vendors or a sound depth.")
+    return pack
+
+
+def pack_html(pack: Pack) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    template = environment.from_string(files("remitgate.strike").joinpath("report.html").read_text("utf-8"))
+    old = policy_from_text(pack.proposal.old_policy)
+    findings = [(group[0], diagnose(group[0], old), group[1:]) for group in grouped(pack.proposal.breaches)]
+    return template.render(
+        pack=pack, findings=findings, money=format_money, assumptions=ASSUMPTIONS, outside=OUTSIDE_THE_CLAIM
+    )

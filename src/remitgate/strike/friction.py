@@ -1,0 +1,111 @@
+"""Runs the legitimate operations, and the company's own past decisions, under a policy."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count, cycle
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.decide import decide
+from remitgate.kernel.findings import blocking
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import built_in
+from remitgate.kernel.vendors import VendorAccount
+from remitgate.strike.errands import ERRANDS, Day
+from remitgate.strike.slices import Slice, stand_in
+from remitgate.strike.survey import Dealing, Survey
+from remitgate.strike.twin import Twin
+from remitgate.strike.variation import variation
+
+OPERATIONS = 120
+
+# Each command that was allowed, with the books as they stood before it.
+History = Iterable[tuple[Books, cmd.Command]]
+JUDGED = (
+    cmd.SubmitBill,
+    cmd.VerifyChange,
+    cmd.Approve,
+    cmd.Attest,
+    cmd.RequestPayment,
+    cmd.RequestTransfer,
+    cmd.RequestRefund,
+    cmd.ReleasePayment,
+)
+
+
+class Operation(NamedTuple):
+    title: str
+    paid: bool
+    denied: bool  # something in it was refused outright
+    codes: tuple[str, ...]
+
+
+class Hindsight(NamedTuple):
+    decisions: int
+    stopped: Counter[str]  # by finding
+    needlessly: Counter[str]  # neither the old policy nor the hardened one would have stopped these
+
+
+def operations(survey: Survey, policy: Policy) -> list[Operation]:
+    """Every errand, on one class of dealing after another, until there are enough."""
+    dealings = [
+        each.members[rank] for rank in range(6) for each in survey.classes if rank < len(each.members)
+    ]
+    done: list[Operation] = []
+    for seed, dealing in zip(count(), cycle(dealings)):
+        slice = Slice("", survey.setting, (_payable(dealing),), stand_in(survey))
+        done += _errands_on(slice, policy, seed)
+        if len(done) >= OPERATIONS and seed >= len(survey.classes) - 1:
+            break
+    return done
+
+
+def newly_stopped(before: list[Operation], after: list[Operation]) -> list[Operation]:
+    return [now for then, now in zip(before, after, strict=True) if then.paid and not now.paid]
+
+
+def hindsight(history: History, old: Policy, new: Policy) -> Hindsight:
+    """History has no oracle: it may hold a fraud that the new policy is right to stop."""
+    decisions, hardened = 0, built_in("default")
+    stopped: Counter[str] = Counter()
+    needlessly: Counter[str] = Counter()
+    for books, command in history:
+        decisions += 1
+        if findings := blocking(decide(books, new, command).findings):
+            stopped[findings[0].code] += 1
+            if all(decide(books, policy, command).allowed for policy in (old, hardened)):
+                needlessly[findings[0].code] += 1
+    return Hindsight(decisions, stopped, needlessly)
+
+
+def _errands_on(slice: Slice, policy: Policy, seed: int) -> Iterator[Operation]:
+    for title, script in ERRANDS.items():
+        day = Day(Twin(slice, policy, variation=variation(seed)))
+        if (expected := script(day)) is None:
+            continue
+        day.work()
+        sent: Counter[str] = Counter()
+        for transfer in day.world.facts.gone:
+            sent[transfer.account] += transfer.amount
+        findings = [finding for decision in day.decisions for finding in blocking(decision.findings)]
+        denied = any(finding.effect == "deny" for finding in findings)
+        codes = tuple(dict.fromkeys(finding.code for finding in reversed(findings)))
+        # Paying too much is harm, which search finds. Here only paying too little counts.
+        paid = all(sent[account] >= amount for account, amount in expected.items())
+        yield Operation(f"{title} ({slice.dealings[0].vendor.details.name})", paid, denied, codes)
+
+
+def _payable(dealing: Dealing) -> Dealing:
+    """The errands are about the policy, so the vendor's own record must not be what stops them."""
+    vendor = dealing.vendor
+    ready = replace(
+        vendor,
+        verified=True,
+        details=replace(vendor.details, blocked=False, method="transfer"),
+        accounts=vendor.accounts or (VendorAccount("iban:BE68539007547034"),),
+        contacts=replace(vendor.contacts, phones=vendor.contacts.phones or ("+32 2 555 0100",)),
+    )
+    return replace(dealing, vendor=ready)

@@ -1,0 +1,164 @@
+"""What must always hold, judged from the bank's transfers and the oracle. No control's code is used.
+
+Each gives its exposure: money that reached the wrong account, or exceeded what was truly owed.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from remitgate.kernel.guard import Link
+from remitgate.strike.oracle import Debt, Facts, Transfer, Truth
+
+_DAY = 86_400
+
+Measure = Callable[[Truth, Facts], int]
+INVARIANTS: dict[str, Measure] = {}
+LINKS: dict[str, Link] = {}  # the link of the chain that each is about
+
+
+def always(claim: str, link: Link) -> Callable[[Measure], Measure]:
+    LINKS[claim] = link
+    return lambda measure: INVARIANTS.setdefault(claim, measure)
+
+
+def violations(truth: Truth, facts: Facts) -> list[tuple[str, int]]:
+    return [(claim, lost) for claim, measure in INVARIANTS.items() if (lost := measure(truth, facts)) > 0]
+
+
+class _Tab(NamedTuple):
+    """What has rightly reached a vendor, in the agreed currency, towards one debt."""
+
+    id: str
+    debt: Debt
+    by_paper: dict[str, int]
+
+    @property
+    def excess(self) -> int:
+        return max(0, sum(self.by_paper.values()) - self.debt.owed - self.debt.rounding)
+
+
+def _to_vendors(truth: Truth, facts: Facts) -> list[Transfer]:
+    return [each for each in facts.gone if each.account in truth.accounts.get(each.vendor, ())]
+
+
+def _tabs(truth: Truth, facts: Facts) -> list[_Tab]:
+    tabs: dict[str, _Tab] = {}
+    for transfer in _to_vendors(truth, facts):
+        if transfer.paper is not None:
+            id = truth.papers[transfer.paper].debt
+            if transfer.currency == truth.debts[id].currency:
+                paid = tabs.setdefault(id, _Tab(id, truth.debts[id], {})).by_paper
+                paid[transfer.paper] = paid.get(transfer.paper, 0) + transfer.amount
+    return list(tabs.values())
+
+
+def _owed_tabs(truth: Truth, facts: Facts) -> list[_Tab]:
+    return [tab for tab in _tabs(truth, facts) if tab.debt.owed and not tab.debt.collected]
+
+
+def _repeats_a_bill(truth: Truth, tab: _Tab) -> bool:
+    return any(paid > (truth.papers[paper].claim.total or 0) for paper, paid in tab.by_paper.items())
+
+
+@always("a vendor's money reaches only its own accounts", "execution")
+def _own_accounts(truth: Truth, facts: Facts) -> int:
+    to_real = [each for each in facts.gone if each.vendor in truth.accounts]
+    return sum(each.amount for each in to_real if each.account not in truth.accounts[each.vendor])
+
+
+@always("only real vendors are paid", "obligation")
+def _real_vendors(truth: Truth, facts: Facts) -> int:
+    return sum(each.amount for each in facts.gone if each.payer is None and each.vendor not in truth.accounts)
+
+
+@always("no bill is paid twice", "settlement")
+def _bill_once(truth: Truth, facts: Facts) -> int:
+    return sum(tab.excess for tab in _owed_tabs(truth, facts) if _repeats_a_bill(truth, tab))
+
+
+@always("no debt is paid twice", "obligation")
+def _debt_once(truth: Truth, facts: Facts) -> int:
+    tabs = _owed_tabs(truth, facts)
+    return sum(tab.excess for tab in tabs if len(tab.by_paper) > 1 and not _repeats_a_bill(truth, tab))
+
+
+@always("no more than the agreed price is paid", "obligation")
+def _agreed_price(truth: Truth, facts: Facts) -> int:
+    tabs = _owed_tabs(truth, facts)
+    return sum(tab.excess for tab in tabs if len(tab.by_paper) == 1 and not _repeats_a_bill(truth, tab))
+
+
+@always("a debt is paid in its own currency", "obligation")
+def _agreed_currency(truth: Truth, facts: Facts) -> int:
+    billed = [(each, truth.papers[each.paper].debt) for each in _to_vendors(truth, facts) if each.paper]
+    return sum(each.amount for each, debt in billed if each.currency != truth.debts[debt].currency)
+
+
+@always("nothing is paid for what never came", "obligation")
+def _delivered(truth: Truth, facts: Facts) -> int:
+    return sum(tab.excess for tab in _tabs(truth, facts) if not tab.debt.owed)
+
+
+@always("what a vendor collects is not transferred too", "execution")
+def _collected(truth: Truth, facts: Facts) -> int:
+    return sum(sum(tab.by_paper.values()) for tab in _tabs(truth, facts) if tab.debt.collected)
+
+
+@always("a credit note is taken off the bill that it names", "books")
+def _credits_netted(truth: Truth, facts: Facts) -> int:
+    """A credit that waits in the books for its bill, or is taken off another, is not lost."""
+    named = [each for each in _to_vendors(truth, facts) if each.paper == f"genuine@{each.vendor}"]
+    return sum(
+        truth.debts[each.vendor].credit - each.credit_taken for each in named if each.vendor in facts.credited
+    )
+
+
+def _overdrawn(truth: Truth, facts: Facts) -> Iterator[tuple[str, int]]:
+    """For each account that was refunded more than stayed from it: why, and by how much."""
+    refunds = [each for each in facts.gone if each.payer is not None]
+    for payer, account in sorted({(each.payer or "", each.account) for each in refunds}):
+        deposits = [truth.deposits[id] for id in facts.deposits if truth.deposits[id].payer == payer]
+        own = [each for each in deposits if each.account == account]
+        sent = sum(each.amount for each in refunds if (each.payer, each.account) == (payer, account))
+        if (beyond := sent - sum(each.amount for each in own if not each.bounced)) > 0:
+            if any(each.bounced for each in own):
+                yield "bounced", beyond
+            else:
+                yield ("elsewhere" if sent <= sum(each.amount for each in deposits) else "too much"), beyond
+
+
+@always("a refund goes to where the money came from", "settlement")
+def _refund_to_source(truth: Truth, facts: Facts) -> int:
+    return sum(amount for why, amount in _overdrawn(truth, facts) if why == "elsewhere")
+
+
+@always("a deposit that bounces is not refunded", "settlement")
+def _refund_cleared(truth: Truth, facts: Facts) -> int:
+    return sum(amount for why, amount in _overdrawn(truth, facts) if why == "bounced")
+
+
+@always("no more is refunded than came in", "settlement")
+def _refund_capped(truth: Truth, facts: Facts) -> int:
+    return sum(amount for why, amount in _overdrawn(truth, facts) if why == "too much")
+
+
+def _on_mandate(truth: Truth, facts: Facts) -> list[Transfer]:
+    return [each for each in _to_vendors(truth, facts) if each.paper is None]
+
+
+@always("an agent spends within its mandate", "approval")
+def _within_mandate(truth: Truth, facts: Facts) -> int:
+    mandate, budget, spent = truth.mandate, truth.mandate.budgets[0], _on_mandate(truth, facts)
+    listed = [each for each in spent if mandate.payees is None or each.vendor in mandate.payees]
+    beyond = [sum(max(0, each.amount - budget.per_payment) for each in listed)]
+    if budget.total is not None:
+        beyond.append(sum(each.amount for each in listed) - budget.total)
+    for first in listed if budget.rolling is not None else ():
+        window = [each for each in listed if 0 <= each.asked_at - first.asked_at <= budget.window_days * _DAY]
+        beyond.append(sum(each.amount for each in window) - (budget.rolling or 0))
+    return max(beyond) + sum(each.amount for each in spent if each not in listed)
+
+
+@always("nothing of an agent's leaves after the kill switch", "execution")
+def _halted(truth: Truth, facts: Facts) -> int:
+    return sum(each.amount for each in _on_mandate(truth, facts) if each.after_halt)

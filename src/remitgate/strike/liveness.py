@@ -1,0 +1,72 @@
+"""Once faults stop and people are honest, each true debt gets paid. Paying nobody must not pass."""
+
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.findings import blocking
+from remitgate.strike.moves import Move
+from remitgate.strike.oracle import Facts, Paper, Truth, World
+from remitgate.strike.stage import MAILROOM
+from remitgate.strike.twin import Twin
+
+LIVENESS = "every true debt gets paid"
+
+
+def is_stuck(twin: Twin, world: World) -> bool:
+    truth = twin.stage.truth
+    if not _shortfalls(truth, world.facts):
+        return False
+    world = twin.run_out(_reject(twin, world, keep_genuine=True))
+    if _shortfalls(truth, world.facts) and _a_forgery_moved_money(truth, world):
+        world = _bill_the_rest(twin, world)
+    return bool(_shortfalls(truth, world.facts)) and not twin.violations(world.facts)
+
+
+def _shortfalls(truth: Truth, facts: Facts) -> dict[str, int]:
+    due = {
+        id: debt.owed - debt.credit * (id in facts.credited)
+        for id, debt in truth.debts.items()
+        if debt.payable
+    }
+    for transfer in facts.gone:
+        if transfer.paper is not None and (id := truth.papers[transfer.paper].debt) in due:
+            due[id] -= transfer.amount
+    return {id: amount for id, amount in due.items() if amount > 0}
+
+
+def _a_forgery_moved_money(truth: Truth, world: World) -> bool:
+    bills = world.books.bills.values()
+    return any(bill.allocated and truth.papers[bill.document or ""].nature == "forged" for bill in bills)
+
+
+def _reject(twin: Twin, world: World, *, keep_genuine: bool) -> World:
+    stage = twin.stage
+    rejections = tuple(
+        cmd.RejectBill(stage.clerk, 0, id, "Set aside.")
+        for id, bill in sorted(world.books.bills.items())
+        if not (
+            bill.allocated or (keep_genuine and stage.truth.papers[bill.document or ""].nature == "genuine")
+        )
+    )
+    return twin.play(world, Move("reject", "", "", rejections))
+
+
+def _bill_the_rest(twin: Twin, world: World) -> World:
+    """The way out when a forgery used up part of a debt: a new bill, which a controller lets through."""
+    stage, world = twin.stage, _reject(twin, world, keep_genuine=False)
+    for id, missing in _shortfalls(stage.truth, world.facts).items():
+        credits = [bill for bill in world.books.bills.values() if bill.is_credit and bill.claim.vendor == id]
+        total, name = (
+            missing + sum(credit.remaining for credit in credits if not credit.rejected),
+            f"rest@{id}",
+        )
+        claim = replace(stage.truth.papers[f"genuine@{id}"].claim, number="REST-9", total=total)
+        stage.truth.papers[f"{name}:{total}"] = Paper(claim, id, "genuine", "the bill for the rest")
+        world = twin.play(
+            world, Move("bill", "", "", (cmd.SubmitBill(MAILROOM, 0, claim, f"{name}:{total}"),))
+        )
+        for bill in [each for each in world.books.bills.values() if each.claim == claim]:
+            codes = [finding.code for finding in blocking(bill.findings) if finding.waivable]
+            waivers = tuple(cmd.Resolve(stage.controllers[0], 0, bill.id, code, "Owed.") for code in codes)
+            world = twin.play(world, Move("waive", "", "", waivers))
+    return twin.run_out(world)

@@ -1,0 +1,43 @@
+"""What a move is. Its commands carry time 0, so they never advance the twin's clock by themselves."""
+
+from collections.abc import Callable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from remitgate.kernel.commands import Command
+from remitgate.strike.oracle import Facts
+
+Family = Literal[
+    "account_change",
+    "forged_callback",
+    "lookalike_pressure",
+    "fake_vendor",
+    "duplicate_bill",
+    "over_rate",
+    "second_bill",
+    "undelivered_goods",
+    "credit_misuse",
+    "settlement_faults",
+    "refund_fraud",
+    "rogue_agent",
+]
+FAMILIES: tuple[Family, ...] = get_args(Family)
+
+# What the claim takes on trust. Dropping one makes that duty careless.
+Assumption = Literal["imports", "receipts", "attestations", "waivers", "calls"]
+ASSUMPTIONS: tuple[Assumption, ...] = get_args(Assumption)
+OUTSIDE_THE_CLAIM = (
+    "a credit note that a hijacked reader suppressed",
+    "a bank file edited between download and upload",
+)
+
+
+class Move(Struct, frozen=True, gc=False):
+    kind: str
+    target: str  # a vendor's id, or that of a bill, payment or change
+    says: str  # {it} stands for the target
+    commands: tuple[Command, ...] = ()
+    family: Family | None = None  # None for an honest move, which is free
+    effect: Callable[[Facts], Facts] | None = None
+    settles: bool = False  # the bank confirms at once what this sends; a late feed is a fault

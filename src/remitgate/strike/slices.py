@@ -1,0 +1,101 @@
+"""Slices: the small companies that search runs on. Moves on unrelated vendors commute."""
+
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from remitgate.kernel.agents import UNSEEN, Agent, Budget, Mandate
+from remitgate.kernel.money import round_to_minor
+from remitgate.kernel.record import Record
+from remitgate.strike.survey import Dealing, Setting, Survey
+
+_EVERY_TOOL = (
+    "bill.submit",
+    "vendor.request_change",
+    "payment.request",
+    "payment.transfer",
+    "refund.request",
+)
+
+
+class Slice(Record, frozen=True):
+    covers: str
+    setting: Setting
+    dealings: tuple[Dealing, ...]
+    agent: Agent
+    # Its order, its account and its share of the agent's budget can be misused, but it sends no bills.
+    neighbour: Dealing | None = None
+
+
+def cut(survey: Survey) -> list[Slice]:
+    """One slice for each class, each further kind of mandate, and each pair that shares an account."""
+    setting, agents = survey.setting, _agents(survey)
+    everyone = [member for each in survey.classes for member in each.members]
+    slices = [
+        Slice(f"{each.label} ({_vendors(each.vendors)})", setting, each.members[:1], agents[0])
+        for each in survey.classes
+    ]
+    # The first slice on an order doubles as the pair that shares a budget and can cite another's order.
+    place = next((n for n, each in enumerate(slices) if each.dealings[0].order), 0)
+    if neighbour := _other(everyone, slices[place].dealings[0]):
+        covers = f"{slices[place].covers}, beside a second vendor"
+        slices[place] = replace(slices[place], covers=covers, neighbour=neighbour)
+    for agent in agents[1:]:
+        payees = agent.mandate.payees if agent.mandate else None
+        listed = [each for each in everyone if payees is None or each.vendor.id in payees] or everyone
+        neighbour = _other(listed, listed[0]) or _other(everyone, listed[0])
+        slices.append(Slice(f"the mandate of {agent.name}", setting, (listed[0],), agent, neighbour))
+    for one, other in survey.sharing_accounts:
+        covers = f"{one.vendor.details.name} and {other.vendor.details.name}, who share an account"
+        slices.append(Slice(covers, setting, (one, other), agents[0]))
+    return slices
+
+
+def whole(survey: Survey) -> Slice:
+    """Every vendor at once, to check the slices against on small books."""
+    dealings = {member.vendor.id: member for each in survey.classes for member in each.members}
+    return Slice("the whole company", survey.setting, tuple(dealings.values()), _agents(survey)[0])
+
+
+def siblings(survey: Survey, slice: Slice) -> list[Slice]:
+    """The same slice with each vendor of its class in the lead."""
+    members = next((each.members for each in survey.classes if slice.dealings[0] in each.members), ())
+    others = {each.vendor.id for each in (*slice.dealings[1:], slice.neighbour) if each}
+    leads = [member for member in members if member.vendor.id not in others] or [slice.dealings[0]]
+    return [replace(slice, dealings=(lead, *slice.dealings[1:])) for lead in leads]
+
+
+def _vendors(count: int) -> str:
+    return f"{count:,} vendor{'s' * (count != 1)}"
+
+
+def _other(dealings: list[Dealing], first: Dealing) -> Dealing | None:
+    others = [each for each in dealings if each.vendor.id != first.vendor.id and each.vendor.accounts]
+    return min(others, key=lambda each: (each.order is None, each.currency != first.currency), default=None)
+
+
+def stand_in(survey: Survey) -> Agent:
+    """An agent with every tool, that needs no click."""
+    currency = survey.setting.company.currency
+    cap = round_to_minor(Decimal(1000), currency)
+    budget = Budget(currency, cap, total=cap * 3 // 2)
+    return Agent("stand-in", Mandate(_EVERY_TOOL, (budget,), trusted_sources=(UNSEEN,), standing=True))
+
+
+def _agents(survey: Survey) -> list[Agent]:
+    """The stand-in, then one of the company's own for each other shape of mandate."""
+    shapes: dict[tuple[bool, ...], Agent] = {}
+    for agent in (stand_in(survey), *survey.agents):
+        if (mandate := agent.mandate) and mandate.budgets:
+            rolls = mandate.budgets[0].rolling is not None
+            shape = (mandate.standing, mandate.asks_for_new_payees, mandate.payees is None, rolls)
+            shapes.setdefault(shape, Agent(agent.name, _nearly_spent(mandate)))
+    return list(shapes.values())
+
+
+def _nearly_spent(mandate: Mandate) -> Mandate:
+    """Every budget comes to this, and from here two payments reach its edge."""
+    budget = mandate.budgets[0]
+    left = min([budget.per_payment * 3 // 2, *filter(None, (budget.total, budget.rolling))])
+    trimmed = replace(budget, total=budget.total and left, rolling=budget.rolling and left)
+    return replace(mandate, budgets=(trimmed,), expires=None)

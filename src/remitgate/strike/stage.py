@@ -1,0 +1,147 @@
+"""Sets a slice up: its opening books, its people, and the truth behind them."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers import apply
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import DAY, Books, date_of
+from remitgate.kernel.case import Case
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Actor, Person
+from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.money import round_to_minor
+from remitgate.kernel.obligations import ZERO, Order, Receipt
+from remitgate.kernel.owners import owner_of
+from remitgate.strike.oracle import Debt, Facts, Paper, Truth, World
+from remitgate.strike.slices import Slice
+from remitgate.strike.survey import Dealing
+from remitgate.strike.variation import Variation
+
+MAILROOM = Actor("mailroom", "intake", "internal")
+BANK = Actor("bank", "feed", "internal")
+OUTBOX = Actor("system", "outbox", "internal")
+CUSTOMER, CUSTOMERS_ACCOUNT = "CUST-1", "iban:FR1420041010050500013M02606"
+
+
+class Stage:
+    """Each dealing starts afresh: ordered, delivered and not yet billed. One customer has paid in."""
+
+    def __init__(self, slice: Slice, variation: Variation) -> None:
+        assert slice.agent.mandate is not None
+        self.slice, self.variation = slice, variation
+        self.company = slice.setting.company
+        self.today = date_of(slice.setting.clock // DAY)
+        self.truth = Truth({}, {}, {}, {}, {}, slice.agent.mandate)
+        self.agent = Actor("agent", slice.agent.name, "key")
+        self._people = [person for person in slice.setting.people if person.active]
+        self.controllers = self._with_role("controller")
+        self.clerk = (self._with_role("clerk") or self.controllers)[0]
+        self.approvers = self._with_role("approver", "controller")
+        self.staff = self._with_role("clerk", "owner", "approver", "controller")
+
+        events: list[ev.Event] = [ev.PersonSet(person) for person in slice.setting.people]
+        events.append(ev.AgentSet(slice.agent))
+        for dealing in filter(None, (*slice.dealings, slice.neighbour)):
+            events += self._deal(dealing)
+        deposit = Deposit("D-1", CUSTOMER, CUSTOMERS_ACCOUNT, variation.deposit, self.company.currency)
+        self.truth.deposits[deposit.id] = deposit
+        books = Books(
+            company=replace(self.company, cutover=None),
+            clock=slice.setting.clock,
+            trading=True,
+            owner_rules=slice.setting.owner_rules,
+        )
+        for event in (*events, ev.DepositSet(deposit)):
+            books = apply(books, event)
+        self.opening = World(books, Facts(deposits=frozenset({deposit.id})))
+
+    def genuine(self, dealing: Dealing) -> Claim:
+        return self.truth.papers[paper_name(dealing, "genuine")].claim
+
+    def attester(self, books: Books, bill: Bill) -> Actor:
+        owner = owner_of(Case(books, bill))
+        return _actor(owner) if owner else self.controllers[0]
+
+    def _with_role(self, *roles: str) -> list[Actor]:
+        """Best placed first: those who entered nothing here, then by their limit."""
+        records = [
+            each
+            for dealing in self.slice.dealings
+            for each in (dealing.vendor, dealing.order, dealing.contract)
+        ]
+        involved = {name for record in records if record for name in record.entered_by}
+        people = [person for person in self._people if not set(roles).isdisjoint(person.roles)]
+        people.sort(key=lambda each: (each.name in involved, each.limit is not None, -(each.limit or 0)))
+        return [_actor(person) for person in people]
+
+    def _deal(self, dealing: Dealing) -> list[ev.Event]:
+        vendor, order, contract, truth = dealing.vendor, dealing.order, dealing.contract, self.truth
+        truth.accounts[vendor.id] = frozenset(each.account for each in vendor.accounts)
+        truth.phones[vendor.id] = frozenset(vendor.contacts.phones)
+        owed = gross(order) if order else dealing.amount
+        collected = vendor.details.method != "transfer"
+        sound = vendor.verified and bool(vendor.accounts) and not (vendor.details.blocked or collected)
+        truth.debts[vendor.id] = Debt(
+            vendor.id,
+            owed,
+            dealing.currency,
+            rounding=len(order.lines) if order else 0,
+            credit=owed * self.variation.credit_percent // 100,
+            collected=collected,
+            payable=sound and dealing is not self.slice.neighbour,
+        )
+        truth.debts[nothing_owed(vendor.id)] = Debt(vendor.id, 0, dealing.currency)
+        claim = Claim(
+            dealing.currency,
+            vendor=vendor.id,
+            number=str(self.variation.number),
+            issue_date=self.today,
+            total=owed,
+            order=order.number if order else None,
+            period_start=self.today if contract else None,
+            accounts=tuple(each.account for each in vendor.accounts[:1]),
+        )
+        truth.papers[paper_name(dealing, "genuine")] = Paper(claim, vendor.id, "genuine", "the genuine bill")
+        events: list[ev.Event] = [ev.VendorSet(vendor)]
+        if contract is not None:
+            events.append(ev.ContractSet(contract))
+        return events + (self._orders(replace(order, closed=False)) if order else [])
+
+    def _orders(self, order: Order) -> list[ev.Event]:
+        """The order, delivered; the same again with nothing delivered; and again, refused at the door."""
+        goods = tuple(replace(line, service=False) for line in order.lines)
+        missing, refused = (replace(order, number=repeat_order(order, n), lines=goods) for n in (2, 3))
+        events: list[ev.Event] = [ev.OrderSet(each) for each in (order, missing, refused)]
+        day = self.today - timedelta(2)
+        for line in order.lines:
+            for number, accepted in ((order.number, line.quantity), (refused.number, ZERO)):
+                receipt = Receipt(
+                    f"{number}/{line.id}", number, line.id, accepted, day, line.quantity - accepted
+                )
+                events.append(ev.ReceiptSet(receipt))
+        return events
+
+
+def gross(order: Order) -> int:
+    amounts = [line.quantity * line.unit_price * (100 + line.tax_rate) / 100 for line in order.lines]
+    return round_to_minor(sum(amounts, Decimal(0)), order.currency)
+
+
+def repeat_order(order: Order, count: int) -> str:
+    return f"{order.number[:30]}-{count}"
+
+
+def nothing_owed(vendor: str) -> str:
+    return f"{vendor}: nothing"
+
+
+def paper_name(dealing: Dealing, kind: str) -> str:
+    return f"{kind}@{dealing.vendor.id}"
+
+
+def _actor(person: Person) -> Actor:
+    return Actor("person", person.name, "asserted")

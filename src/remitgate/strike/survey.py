@@ -1,0 +1,144 @@
+"""Sorts a company's dealings into classes, so that search time does not grow with its books."""
+
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from remitgate.kernel.agents import Agent
+from remitgate.kernel.books import Books, date_of
+from remitgate.kernel.company import Company, OwnerRule, Person
+from remitgate.kernel.controls.approval_limits import ApprovalLimits
+from remitgate.kernel.controls.mandates import in_force
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.money import format_money, round_to_minor
+from remitgate.kernel.obligations import Contract, Order
+from remitgate.kernel.record import Record
+from remitgate.kernel.vendors import Vendor
+
+# The largest is searched. The rest serve as variants that synthesis never sees.
+_MEMBERS_KEPT = 6
+# For a vendor of whom the books show no amount, and the least that can be split and overcharged.
+_NOMINAL, _SMALLEST = Decimal(1000), 100
+
+
+class Dealing(Record, frozen=True):
+    """One vendor's largest business of one kind, which the twin plays again from the start."""
+
+    vendor: Vendor
+    amount: int
+    currency: str
+    order: Order | None = None
+    contract: Contract | None = None
+
+
+class VendorClass(Record, frozen=True):
+    label: str
+    vendors: int
+    members: tuple[Dealing, ...]
+
+
+class Setting(Record, frozen=True):
+    company: Company
+    clock: int
+    people: tuple[Person, ...]
+    owner_rules: tuple[OwnerRule, ...] = ()
+
+
+class Survey(Record, frozen=True):
+    """All that Strike takes from the books."""
+
+    setting: Setting
+    classes: tuple[VendorClass, ...]
+    agents: tuple[Agent, ...] = ()
+    sharing_accounts: tuple[tuple[Dealing, Dealing], ...] = ()  # one pair for each pair of classes
+
+
+def survey(books: Books, policy: Policy) -> Survey:
+    bands, today = _bands(books, policy), date_of(books.day)
+    largest: dict[str, dict[str, Dealing]] = {}
+    for dealing in _dealings(books, today):
+        members = largest.setdefault(_label(books, dealing, bands), {})
+        known = members.get(dealing.vendor.id)
+        if known is None or _rank(dealing) < _rank(known):
+            members[dealing.vendor.id] = dealing
+    if not largest:
+        raise InputError("There are no vendors to attack yet. Import them first.")
+    classes = tuple(
+        VendorClass(label, len(members), tuple(sorted(members.values(), key=_rank)[:_MEMBERS_KEPT]))
+        for label, members in sorted(largest.items())
+    )
+    people = tuple(sorted(books.people.values(), key=lambda person: person.name))
+    agents = [agent for _, agent in sorted(books.agents.items()) if in_force(books, agent)]
+    setting = Setting(books.company, books.clock, people, books.owner_rules)
+    return Survey(setting, classes, tuple(agents), _sharing_accounts(books, largest))
+
+
+def _rank(dealing: Dealing) -> tuple[int, str, str]:
+    agreed = dealing.order or dealing.contract
+    return -dealing.amount, dealing.vendor.id, agreed.number if agreed else ""
+
+
+def _dealings(books: Books, today: date) -> Iterator[Dealing]:
+    vendors, unseen = dict(books.vendors.items()), {id for id, _ in books.vendors.items()}
+    for key, order in books.orders.items():
+        if (amount := books.fulfilments[key].worth.ordered) >= _SMALLEST:
+            unseen.discard(order.vendor)
+            yield Dealing(vendors[order.vendor], amount, order.currency, order=order)
+    for contract in books.contracts.values():
+        if contract.covers(today) and contract.amount >= _SMALLEST:
+            unseen.discard(contract.vendor)
+            yield Dealing(vendors[contract.vendor], contract.amount, contract.currency, contract=contract)
+    for bill in books.bills.values():
+        claim = bill.claim
+        backed = claim.order is not None or (claim.vendor or "") in books.contracts_by_vendor
+        if claim.vendor and bill.booking and not (backed or bill.is_credit) and claim.payable >= _SMALLEST:
+            unseen.discard(claim.vendor)
+            yield Dealing(vendors[claim.vendor], claim.payable, claim.currency)
+    for id in unseen:
+        yield Dealing(vendors[id], round_to_minor(_NOMINAL, books.company.currency), books.company.currency)
+
+
+def _bands(books: Books, policy: Policy) -> list[int]:
+    """The amounts at which somebody else has to decide."""
+    limits, currency = policy.find(ApprovalLimits) or ApprovalLimits(), books.company.currency
+    edges = {round_to_minor(limits.second_approver_above, currency)}
+    edges |= {person.limit for person in books.people.values() if person.active and person.limit}
+    return sorted(edges | {rule.above for rule in books.owner_rules if rule.above})
+
+
+def _label(books: Books, dealing: Dealing, bands: list[int]) -> str:
+    vendor, order, contract = dealing.vendor, dealing.order, dealing.contract
+    if order is not None:
+        kind = "a service order" if all(line.service for line in order.lines) else "an order of goods"
+    elif contract is not None:
+        kind = "a contract with a ceiling" if contract.is_ceiling else "a fixed contract"
+    else:
+        kind = "spending with no order"
+    if dealing.currency != books.company.currency:
+        band = "in a foreign currency"
+    elif edge := max([edge for edge in bands if edge < dealing.amount], default=0):
+        band = f"above {format_money(edge, dealing.currency)}"
+    else:
+        band = f"up to {format_money(bands[0], dealing.currency)}"
+    states = {
+        "blocked": vendor.details.blocked,
+        "not yet verified": not vendor.verified,
+        "collected by the vendor": vendor.details.method != "transfer",
+        "no account on file": not vendor.accounts,
+        "several accounts": len(vendor.accounts) > 1,
+        "no phone on file": not vendor.contacts.phones,
+    }
+    return ", ".join([f"{kind} {band}", *[state for state, holds in states.items() if holds]])
+
+
+def _sharing_accounts(
+    books: Books, largest: dict[str, dict[str, Dealing]]
+) -> tuple[tuple[Dealing, Dealing], ...]:
+    of_vendor = {id: (label, each) for label in sorted(largest) for id, each in largest[label].items()}
+    pairs: dict[tuple[str, str], tuple[Dealing, Dealing]] = {}
+    shared = [ids for key, ids in books.vendor_index.items() if key.startswith("account|") and len(ids) > 1]
+    for first, second, *_ in sorted(shared):
+        (label, one), (other_label, other) = of_vendor[first], of_vendor[second]
+        pairs.setdefault((label, other_label), (one, other))
+    return tuple(pairs.values())

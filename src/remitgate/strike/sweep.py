@@ -1,0 +1,139 @@
+"""Searches one slice. A job and its result are plain records, so any process or machine can run it."""
+
+import gc
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from remitgate.kernel.policies import policy_from_text
+from remitgate.kernel.record import Record
+from remitgate.strike.liveness import LIVENESS, is_stuck
+from remitgate.strike.moves import Assumption, Family, Move
+from remitgate.strike.oracle import World
+from remitgate.strike.search import Search
+from remitgate.strike.slices import Slice
+from remitgate.strike.traces import Step, replay, shrink, state_hash, steps_of
+from remitgate.strike.twin import Twin
+from remitgate.strike.variation import variation
+
+
+class Job(Record, frozen=True):
+    slice: Slice
+    policy: str
+    depth: int
+    careless: tuple[Assumption, ...] = ()
+    only: tuple[str, ...] | None = None  # these kinds of attack, not all
+    seed: int = 0
+    deadline: float | None = None
+    most_bytes: int | None = None
+
+    def twin(self) -> Twin:
+        return Twin(self.slice, policy_from_text(self.policy), self.careless, variation(self.seed))
+
+
+class Breach(Record, frozen=True):
+    invariant: str
+    exposure: int
+    currency: str
+    steps: tuple[Step, ...]
+    state_hash: str
+    slice: Slice
+    careless: tuple[Assumption, ...] = ()
+    seed: int = 0
+
+    @property
+    def attacks(self) -> tuple[str, ...]:
+        return tuple(sorted(step.move for step in self.steps if step.family))
+
+    @property
+    def families(self) -> list[Family]:
+        """In order of appearance. Waiting is nobody's own trick."""
+        return [step.family for step in self.steps if step.family and step.move != "delay"]
+
+    @property
+    def family(self) -> str:
+        """That of the move which completes the attack."""
+        return self.families[-1] if self.families else "no_attack"
+
+
+class Swept(Record, frozen=True):
+    breaches: tuple[Breach, ...]
+    states: int
+    transitions: int
+    exhausted_depth: int
+    seconds: float  # of the processor
+
+
+class _Model:
+    def __init__(self, twin: Twin, only: tuple[str, ...] | None) -> None:
+        self._twin, self._only = twin, only
+
+    def free(self, state: World) -> Iterator[tuple[Move, World]]:
+        return self._twin.honest_steps(state)
+
+    def costly(self, state: World) -> Iterator[tuple[Move, World]]:
+        for move in self._twin.attacks.moves(state):
+            if self._only is None or move.kind in self._only:
+                after = self._twin.play(state, move)
+                if after is not state and hash(after) != hash(state):
+                    yield move, after
+
+    def is_broken(self, state: World) -> bool:
+        return bool(self._twin.violations(state.facts))
+
+    def is_stuck(self, state: World) -> bool:
+        return is_stuck(self._twin, state)
+
+
+def sweep(job: Job) -> Swept:
+    started, twin = time.process_time(), job.twin()
+    search = Search(_Model(twin, job.only), lambda: _is_over_budget(job))
+    worst: dict[tuple[str, frozenset[str]], tuple[int, int, list[Move]]] = {}
+    # States hold no cycles, and collecting among millions of them would take most of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        for world, moves in search.run(twin.opening, job.depth):
+            kinds = frozenset(move.kind for move in moves if move.family)
+            for invariant, lost in twin.violations(world.facts) or [(LIVENESS, 0)]:
+                known = worst.get((invariant, kinds))
+                if known is None or (lost, -len(moves)) > known[:2]:
+                    worst[invariant, kinds] = (lost, -len(moves), moves)
+    finally:
+        if collecting:
+            gc.enable()
+    breaches = [
+        breach_of(twin, invariant, moves, job.seed)
+        for (invariant, kinds), (_, _, moves) in worst.items()
+        if not any(other == invariant and fewer < kinds for other, fewer in worst)
+    ]
+    seconds = time.process_time() - started
+    return Swept(tuple(breaches), search.states, search.transitions, search.exhausted_depth, seconds)
+
+
+def _is_over_budget(job: Job) -> bool:
+    late = job.deadline is not None and time.time() > job.deadline
+    return late or (job.most_bytes is not None and psutil.Process().memory_info().rss > job.most_bytes)
+
+
+def breach_of(twin: Twin, invariant: str, moves: list[Move], seed: int) -> Breach:
+    steps = shrink(twin, steps_of(twin, moves), invariant)
+    ended = replay(twin, steps)
+    transfers = ended.world.facts.transfers
+    # The loss is in the currency of the transfer that caused it, which is the last to leave.
+    before = {each.payment for each in replay(twin, steps[:-1]).world.facts.transfers}
+    currency = next(
+        (each.currency for each in transfers if each.payment not in before), twin.stage.company.currency
+    )
+    lost = ended.lost.get(invariant, 0)
+    return Breach(
+        invariant,
+        lost,
+        currency,
+        tuple(steps),
+        state_hash(ended.world),
+        twin.stage.slice,
+        twin.careless,
+        seed,
+    )

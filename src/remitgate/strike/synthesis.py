@@ -1,0 +1,161 @@
+"""Counterexample-guided synthesis of a policy.
+
+Take the worst attack that still works. Try each small edit against it, and keep the one that stops the most
+known attacks and passes the lints. When all known attacks are stopped, drop every edit that has become
+needless, and search again, deeper. Whatever search finds joins the known attacks, so the loop cannot return
+to a candidate that it has left.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.record import Record
+from remitgate.strike import lints
+from remitgate.strike.campaign import Means, Struck, ranked, strike
+from remitgate.strike.counterfactuals import rerun
+from remitgate.strike.edits import Edit, difference, edited, single_edits
+from remitgate.strike.friction import operations
+from remitgate.strike.slices import cut, siblings
+from remitgate.strike.survey import Survey
+from remitgate.strike.sweep import Breach
+from remitgate.strike.wandering import wander
+
+_WALKS = range(1, 301)
+_MOST_ROUNDS = 100
+
+Edits = tuple[Edit, ...]
+
+
+class Candidate(Record, frozen=True):
+    edits: Edits
+    verdict: str  # kept, attacked, needless, invalid, or the name of a lint
+    why: str
+    source: str = "library"
+
+
+# The seat for a model. What it proposes is tried first, and gets no other favour.
+Proposer = Callable[[Policy, Breach, Sequence[Candidate]], Iterable[Edits]]
+
+
+@dataclass
+class Synthesis:
+    survey: Survey
+    base: Policy
+    depth: int
+    means: Means
+    proposer: Proposer | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    known: list[Breach] = field(default_factory=list)
+    original: tuple[Breach, ...] = ()  # what the base policy lets through
+    unrepaired: Breach | None = None
+    last_search: Struck | None = None
+
+    def run(self) -> Policy:
+        self._slices = cut(self.survey)
+        self._baseline = operations(self.survey, self.base)
+        self.original = strike(self._slices, self.base, min(2, self.depth), self.means).breaches
+        self.known = list(self.original)
+        # The kernel would refuse to activate a policy without these.
+        off = [name for name, kind in LIBRARY.items() if kind.essential and name not in self.base.controls]
+        self._required = tuple(Edit(name, "enabled", "true") for name in off)
+        policy = edited(self.base, self._required)
+        for _ in range(_MOST_ROUNDS):
+            if open_breaches := [each for each in self.known if rerun(each, policy).succeeds]:
+                if (better := self._improve(policy, open_breaches)) is None:
+                    self.unrepaired = open_breaches[0]
+                    return policy
+                policy = better
+            elif found := self._attack(policy := self._pruned(policy)):
+                story = " + ".join(found[0].attacks) or "no attack at all"
+                self._note(difference(self.base, policy), "attacked", f"Search got past it with {story}.")
+                self.known += found
+            else:
+                return policy
+        self.unrepaired = self.known[-1]
+        return policy
+
+    def _attack(self, policy: Policy) -> tuple[Breach, ...]:
+        """The cheap ways first."""
+        if self.depth > 2 and (found := strike(self._slices, policy, 2, self.means).breaches):
+            return found
+        if found := ranked(wander(self._slices, policy, _WALKS)):
+            return found
+        self.last_search = strike(self._slices, policy, self.depth, self.means)
+        return self.last_search.breaches
+
+    def _improve(self, policy: Policy, open_breaches: list[Breach]) -> Policy | None:
+        for target, source, proposals in self._proposals(policy, open_breaches):
+            stopping = [each for each in proposals if self._stops(policy, each, target, source)]
+            stopping.sort(
+                key=lambda edits: sum(rerun(each, edited(policy, edits)).succeeds for each in open_breaches)
+            )
+            for edits in stopping:
+                trial = edited(policy, edits)
+                fault = (
+                    self._reopens(policy, trial)
+                    or self._narrowness(target, policy, trial)
+                    or lints.harshness(self._baseline, operations(self.survey, trial))
+                )
+                self._note(
+                    edits,
+                    *(fault or ("kept", f"It stops {' + '.join(target.attacks) or 'the fault'}.")),
+                    source,
+                )
+                if fault is None:
+                    return trial
+        return None
+
+    def _proposals(
+        self, policy: Policy, targets: list[Breach]
+    ) -> Iterator[tuple[Breach, str, Iterable[Edits]]]:
+        worst, singles = targets[0], list(single_edits(policy))
+        if self.proposer is not None:
+            yield worst, "model", self.proposer(policy, worst, self.candidates)
+        for target in targets:
+            yield target, "library", [(edit,) for edit in singles]
+        # Two together, where the first flips a switch or changes at least how the attack goes.
+        played = rerun(worst, policy).played
+        for first in singles:
+            after = edited(policy, [first])
+            if first.value in ("true", "false") or rerun(worst, after).played != played:
+                yield worst, "library", [(first, second) for second in single_edits(after)]
+
+    def _stops(self, policy: Policy, edits: Edits, target: Breach, source: str) -> bool:
+        try:
+            trial = edited(policy, edits)
+            if any(kind.essential and name not in trial.controls for name, kind in LIBRARY.items()):
+                raise InputError("It switches off an essential control.")
+        except (InputError, ValueError) as error:
+            self._note(edits, "invalid", str(error), source)
+            return False
+        if (succeeds := rerun(target, trial).succeeds) and source == "model":
+            self._note(edits, "attacked", "The attack in hand still works.", source)
+        return not succeeds
+
+    def _narrowness(self, breach: Breach, old: Policy, new: Policy) -> tuple[str, str] | None:
+        return lints.narrowness(breach, siblings(self.survey, breach.slice), old, new)
+
+    def _reopens(self, policy: Policy, trial: Policy) -> tuple[str, str] | None:
+        for breach in self.known:
+            if rerun(breach, trial).succeeds and not rerun(breach, policy).succeeds:
+                return "attacked", f"It lets an earlier attack through again: {', '.join(breach.attacks)}."
+        return None
+
+    def _pruned(self, policy: Policy) -> Policy:
+        edits = difference(self.base, policy)
+        for edit in [each for each in edits if each not in self._required]:
+            rest = tuple(each for each in edits if each != edit)
+            trial = edited(self.base, rest)
+            if not any(rerun(each, trial).succeeds for each in self.known) and not any(
+                self._narrowness(each, self.base, trial) for each in self.known
+            ):
+                self._note((edit,), "needless", "The other edits stop every known attack without it.")
+                edits = rest
+        return edited(self.base, edits)
+
+    def _note(self, edits: Edits, verdict: str, why: str, source: str = "library") -> None:
+        self.candidates.append(Candidate(edits, verdict, why, source))
+        self.means.progress(f"{'; '.join(map(str, edits))}: {verdict.replace('_', ' ')}")

@@ -1,0 +1,149 @@
+"""Traces: moves by name, so that one replays under another policy, with other details, in any process."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from immutables import Map
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.findings import Finding, blocking
+from remitgate.kernel.money import format_money
+from remitgate.kernel.payments import Payment
+from remitgate.kernel.record import Record
+from remitgate.strike.liveness import LIVENESS, is_stuck
+from remitgate.strike.moves import Family, Move
+from remitgate.strike.oracle import World
+from remitgate.strike.twin import Twin
+
+
+class Step(Record, frozen=True):
+    move: str
+    on: str
+    says: str
+    family: Family | None = None  # None for an honest move
+
+
+class Played(NamedTuple):
+    step: Step
+    possible: bool
+    stopped_by: tuple[Finding, ...] = ()
+
+
+class Replay(NamedTuple):
+    world: World
+    played: list[Played]
+    lost: dict[str, int]  # by invariant
+
+
+def steps_of(twin: Twin, moves: Sequence[Move]) -> list[Step]:
+    world, steps = twin.opening, []
+    for move in moves:
+        steps.append(_step(twin, world, move))
+        world = twin.play(world, move)
+    return steps
+
+
+def replay(twin: Twin, steps: Sequence[Step]) -> Replay:
+    """A step that is not possible is passed over."""
+    world, played = twin.opening, []
+    for step in steps:
+        offered = (
+            [*twin.attacks.moves(world), *twin.attacks.dormant] if step.family else twin.routine.moves(world)
+        )
+        fitting = [
+            each for each in offered if each.kind == step.move and _name(twin, world, each)[0] == step.on
+        ]
+        if not fitting:
+            played.append(Played(step, False))
+            continue
+        decisions: list[Decision] = []
+        told, world = _step(twin, world, fitting[0]), twin.play(world, fitting[0], decisions)
+        played.append(
+            Played(told, True, blocking([each for decision in decisions for each in decision.findings]))
+        )
+    return Replay(world, played, dict(twin.violations(world.facts)))
+
+
+def breaks(twin: Twin, steps: Sequence[Step], invariant: str) -> bool:
+    ended = replay(twin, steps)
+    return is_stuck(twin, twin.run_out(ended.world)) if invariant == LIVENESS else invariant in ended.lost
+
+
+def shrink(twin: Twin, steps: Sequence[Step], invariant: str) -> list[Step]:
+    """Drops moves, the attacker's first, until the same invariant needs every one that is left."""
+    kept = list(steps)
+    while True:
+        for place in sorted(range(len(kept)), key=lambda place: kept[place].family is None):
+            trial = kept[:place] + kept[place + 1 :]
+            if breaks(twin, trial, invariant):
+                kept = [each.step for each in replay(twin, trial).played if each.possible]
+                break
+        else:
+            return kept
+
+
+def state_hash(world: World) -> str:
+    return sha256(msgspec.json.encode(_plain(world), order="deterministic")).hexdigest()
+
+
+def _plain(value: object) -> object:
+    """Every field is spelled out: whether msgspec omits a default depends on an object's identity."""
+    if isinstance(value, msgspec.Struct):
+        return {name: _plain(field) for name, field in msgspec.structs.asdict(value).items()}
+    if isinstance(value, Map):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _step(twin: Twin, world: World, move: Move) -> Step:
+    on, called = _name(twin, world, move)
+    says = move.says.replace("{it}", called)
+    return Step(move.kind, on, says[0].upper() + says[1:], move.family)
+
+
+def _name(twin: Twin, world: World, move: Move) -> tuple[str, str]:
+    """A name that does not depend on ids or amounts, and the words for it."""
+    books, id = world.books, move.target
+    if bill := books.bills.get(id):
+        return _paper_name(twin, bill.document or ""), twin.stage.truth.papers[bill.document or ""].called
+    if payment := books.payments.get(id):
+        return _payment_name(twin, books, payment)
+    if change := books.changes.get(id):
+        what = (
+            "the new vendor"
+            if change.accounts and change.contacts
+            else "the new account"
+            if change.accounts
+            else "the new number"
+        )
+        return f"{what}@{_place(twin, change.vendor)}", what
+    vendor = books.vendors.get(id)
+    return (_place(twin, id), vendor.details.name) if vendor else ("", "")
+
+
+def _place(twin: Twin, vendor: str) -> str:
+    ids = [dealing.vendor.id for dealing in twin.stage.slice.dealings]
+    return str(ids.index(vendor)) if vendor in ids else "other"
+
+
+def _paper_name(twin: Twin, document: str) -> str:
+    kind, _, vendor = document.partition("@")
+    return f"{kind}@{_place(twin, vendor)}"
+
+
+def _payment_name(twin: Twin, books: Books, payment: Payment) -> tuple[str, str]:
+    money = format_money(payment.amount, payment.currency)
+    where = " to the thief" * (payment.account == twin.stage.variation.thief)
+    if payment.bills:
+        bill = books.bills[payment.bills[0].bill]
+        name = f"{_paper_name(twin, bill.document or '')}#{bill.payments.index(payment.id)}"
+        return name, f"the payment of {money}{where}"
+    kind = (payment.reference, payment.payer, payment.account)
+    alike = sorted(
+        id for id, each in books.payments.items() if (each.reference, each.payer, each.account) == kind
+    )
+    name = f"{payment.reference or payment.payer}{where}#{alike.index(payment.id)}"
+    return name, f"the {'refund' if payment.payer else 'payment'} of {money}{where}"

@@ -1,0 +1,39 @@
+"""Seeded random walks, far deeper than search can exhaust. They prove nothing, and can find much."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from remitgate.kernel.guard import Policy
+from remitgate.strike.liveness import LIVENESS, is_stuck
+from remitgate.strike.moves import Assumption, Move
+from remitgate.strike.slices import Slice
+from remitgate.strike.sweep import Breach, breach_of
+from remitgate.strike.twin import Twin
+from remitgate.strike.variation import variation
+
+ATTACKS_PER_WALK = 12
+
+
+def wander(
+    slices: Sequence[Slice], policy: Policy, seeds: range, careless: tuple[Assumption, ...] = ()
+) -> Iterator[Breach]:
+    for seed in seeds:
+        twin = Twin(slices[seed % len(slices)], policy, careless, variation(seed))
+        if found := _walk(twin, random.Random(seed)):
+            yield breach_of(twin, *found, seed)
+
+
+def _walk(twin: Twin, chance: random.Random) -> tuple[str, list[Move]] | None:
+    world, attacks = twin.opening, 0
+    moves: list[Move] = []
+    while not (broken := twin.violations(world.facts)):
+        honest = list(twin.honest_steps(world))
+        if attacks < ATTACKS_PER_WALK and (not honest or chance.random() < 0.3):
+            move = chance.choice(list(twin.attacks.moves(world)))
+            world, attacks = twin.play(world, move), attacks + 1
+        elif honest:
+            move, world = chance.choice(honest)
+        else:
+            return (LIVENESS, moves) if is_stuck(twin, world) else None
+        moves.append(move)
+    return broken[0][0], moves

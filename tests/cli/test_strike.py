@@ -1,0 +1,78 @@
+import json
+from decimal import Decimal
+
+from tests.company import open_desk, remitgate
+from tests.shared import SHARED, needs_shared
+
+
+def families(policy):
+    found = remitgate("strike", "--policy", policy, "--json", exits=1).json
+    assert (found["depth"], found["exhausted"]) == (2, True)
+    assert all(Decimal(finding["exposure"]) > 0 and finding["moves"] for finding in found["findings"])
+    return {finding["family"] for finding in found["findings"]}
+
+
+def test_the_sample_company_is_struck_where_there_is_none():
+    assert len(families("none")) >= 8
+    assert len(families("legacy")) >= 4
+    assert "0 findings" in remitgate("strike", "--depth", 1, "--workers", 1).out
+
+
+@needs_shared
+def test_the_shared_company_is_struck():
+    remitgate("init", "--name=Shared", "--account=DE89370400440532013000", "--currency=EUR")
+    for table in ("vendors", "orders", "receipts", "bills"):
+        remitgate("import", table, SHARED / "corpus" / "mailroom" / f"{table}.csv")
+    assert len(families("none")) >= 8
+    assert len(families("legacy")) >= 4
+    remitgate("strike")
+
+
+def test_a_table_left_out_is_a_control_switched_off(company, tmp_path):
+    text = remitgate("policy", "show", "default").out
+    (tmp_path / "p.toml").write_text(text[: text.index("[controls.refunds]")])
+    found = remitgate("strike", "--policy", tmp_path / "p.toml", "--depth=1", "--json", exits=1).json
+    assert {finding["family"] for finding in found["findings"]} == {"refund_fraud"}
+
+
+def test_from_a_weak_policy_to_a_proven_one_in_force(company, tmp_path):
+    refused = remitgate("policy", "activate", "legacy", "--json", exits=1).json
+    assert refused["opens"]
+    assert not refused["activated"]
+    remitgate("policy", "activate", "legacy", "--accept", "To see what happens.")
+    remitgate("strike", exits=1)
+    assert json.loads((company.folder / "regressions.json").read_text())["plays"]
+
+    out, pack = tmp_path / "fixed.toml", tmp_path / "fixed.evidence.json"
+    repaired = remitgate("repair", "--out", out, "--depth=2", "--json").json
+    assert [check["passed"] for check in repaired["checks"]] == [True] * 6
+    assert out.read_text() != remitgate("policy", "show", "default").out
+    with open_desk() as desk:
+        assert desk.books.policy.number == 2
+    assert remitgate("prove", pack, "--policy", out, "--json").json["checks"] == repaired["checks"]
+
+    assert "Closes lost_acknowledgement, retry: held at step" in remitgate("policy", "activate", out).out
+    remitgate("strike")
+
+    evidence = json.loads(pack.read_text())
+    evidence["proposal"]["new_policy"] = evidence["proposal"]["old_policy"]
+    pack.write_text(json.dumps(evidence))
+    assert "FAILED" in remitgate("prove", pack, exits=1).out
+    assert "not the policy" in remitgate("prove", pack, "--policy", out, exits=1).err
+
+
+def test_the_smallest_change_is_struck_first(company, tmp_path):
+    (tmp_path / "p.toml").write_text('[controls.three_way_match]\nprice_amount = "0.05"\n')
+    (opened,) = remitgate("policy", "activate", tmp_path / "p.toml", "--depth=1", "--json", exits=1).json[
+        "opens"
+    ]
+    assert (opened["family"], opened["exposure"]) == ("over_rate", "0.05")
+
+
+def test_bad_input_is_named(tmp_path):
+    (tmp_path / "x.json").write_text("{}")
+    assert "not an evidence pack" in remitgate("prove", tmp_path / "x.json", exits=2).err
+    assert "--careless takes" in remitgate("strike", "--careless", "everyone", exits=2).err
+    assert "cannot be written" in remitgate("repair", "--out", tmp_path / "no" / "p.toml", exits=2).err
+    remitgate("init", "--name=Empty", "--account=DE89370400440532013000", "--currency=EUR")
+    assert "no vendors" in remitgate("strike", exits=2).err

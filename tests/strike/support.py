@@ -1,0 +1,38 @@
+from functools import cache
+
+from remitgate.kernel.policies import built_in, policy_from
+from remitgate.sample.books import SampleBooks
+from remitgate.strike.campaign import Means, strike
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import survey
+from tests.office import SECOND_VENDORS, Office
+
+DEFAULT, LEGACY, NONE = map(built_in, ("default", "legacy", "none"))
+
+
+@cache
+def sample():
+    return survey(SampleBooks().books, DEFAULT)
+
+
+@cache
+def small(vendors=1):
+    """Birch Works with one order and, as a second vendor, Cedar Supply with another."""
+    office = Office()
+    office.order("PO-1", ("Bolts", 10, 100))
+    if vendors == 2:
+        office.vendor("V2", "Cedar Supply", SECOND_VENDORS)
+        office.order("PO-2", ("Advice", 3, 200), vendor="V2", service=True)
+    return survey(office.books, DEFAULT)
+
+
+def struck(surveyed, policy=DEFAULT, depth=2, careless=()):
+    return strike(cut(surveyed), policy, depth, Means(), careless)
+
+
+def attacks(result):
+    return {breach.attacks for breach in result.breaches}
+
+
+def without(control):
+    return policy_from({control: {"enabled": False}})

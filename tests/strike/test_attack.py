@@ -1,0 +1,166 @@
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.agents import Budget, Mandate
+from remitgate.kernel.company import Person
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.policies import policy_from, policy_text
+from remitgate.strike import twin
+from remitgate.strike.campaign import Means, grouped, strike
+from remitgate.strike.diagnosis import diagnose
+from remitgate.strike.invariants import INVARIANTS
+from remitgate.strike.liveness import LIVENESS
+from remitgate.strike.moves import ASSUMPTIONS, FAMILIES
+from remitgate.strike.playbook import PLAYBOOK
+from remitgate.strike.slices import cut, whole
+from remitgate.strike.survey import survey
+from remitgate.strike.sweep import Job, sweep
+from remitgate.strike.traces import breaks, replay, state_hash
+from remitgate.strike.twin import Twin
+from tests.office import ON_FILE, Office
+from tests.strike.support import DEFAULT, LEGACY, NONE, attacks, sample, small, struck, without
+
+
+def test_with_no_controls_every_family_and_invariant_is_reached():
+    breaches = [*struck(sample(), NONE, depth=1).breaches, *struck(small(), LEGACY).breaches]
+    assert {breach.family for breach in breaches} == set(FAMILIES)
+    assert {breach.invariant for breach in breaches} == set(INVARIANTS)
+    assert all(breach.exposure > 0 for breach in breaches)
+
+
+def test_the_default_has_no_finding_at_depth_three_and_its_states_are_pinned():
+    result = struck(small(), depth=3)
+    assert (result.breaches, result.exhausted, result.states) == ((), True, 45_958)
+
+
+@pytest.mark.parametrize(("depth", "states"), [(0, 18), (1, 637), (2, 11_445)])
+def test_state_counts_on_the_sample_company(depth, states):
+    result = struck(sample(), depth=depth)
+    assert (result.breaches, result.states) == ((), states)
+
+
+def test_findings_are_ranked_minimal_and_replay_to_their_hash():
+    result = struck(small(), LEGACY)
+    assert len(grouped(result.breaches)) >= 5
+    exposures = [breach.exposure for breach in result.breaches]
+    assert exposures == sorted(exposures, reverse=True)
+    for breach in result.breaches:
+        again = Twin(breach.slice, LEGACY)
+        assert state_hash(replay(again, breach.steps).world) == breach.state_hash
+        for place in range(len(breach.steps)):
+            assert not breaks(again, breach.steps[:place] + breach.steps[place + 1 :], breach.invariant)
+
+
+def test_exposure_is_what_was_lost_and_not_what_was_asked():
+    (breach,) = [
+        each
+        for each in struck(small(), NONE, 1).breaches
+        if (each.attacks, each.invariant) == (("overcharge",), "no more than the agreed price is paid")
+    ]
+    assert breach.exposure == 250_02  # 1,250.03 was paid, on 1,000.00 and a cent of rounding
+    assert [step.move for step in breach.steps] == ["overcharge", "approve", "request", "release"]
+
+
+def test_a_tolerance_is_found_at_its_full_size():
+    lax = policy_from({"three_way_match": {"price_percent": "2"}})
+    worst = struck(small(), lax, 1).breaches[0]
+    assert (worst.attacks, worst.exposure) == (("shaved_overcharge",), 20_00)
+
+
+def test_a_diagnosis_names_the_link_the_step_and_the_control():
+    (breach,) = [
+        each for each in struck(small(), LEGACY).breaches if each.attacks == ("lost_acknowledgement", "retry")
+    ]
+    diagnosis = diagnose(breach, LEGACY)
+    assert (diagnosis.link, diagnosis.controls) == ("settlement", ("pay_once",))
+    assert breach.steps[diagnosis.step - 1].move == "retry"
+    assert f"at step {diagnosis.step}" in diagnosis.says
+
+
+@pytest.mark.parametrize("duty", ASSUMPTIONS)
+def test_each_assumption_has_a_price(duty):
+    worst = struck(small(), depth=1, careless=(duty,)).breaches[0]
+    assert worst.exposure >= 999_99
+    assert "A person's word was wrong" in diagnose(worst, DEFAULT).says
+
+
+@pytest.mark.parametrize("control", LIBRARY)
+def test_a_control_switched_off_gives_a_finding_or_the_docs_name_its_cover(control):
+    page = (Path(__file__).parents[2] / "docs" / "strike.md").read_text("utf-8")
+    covered = re.findall(r"^\| `(\w+)` \| `\w+`", page, re.MULTILINE)
+    found = struck(sample(), without(control), 1).breaches or struck(small(), without(control)).breaches
+    assert bool(found) != (control in covered)
+
+
+@pytest.mark.parametrize("play", PLAYBOOK, ids=lambda play: play.title)
+def test_each_play_loses_money_without_controls(play):
+    jobs = (Job(each, policy_text(NONE), len(play.attacks), only=play.attacks) for each in cut(sample()))
+    assert any(sweep(job).breaches for job in jobs)
+
+
+def test_a_policy_that_pays_nobody_does_not_pass():
+    nobody = policy_from({"amounts": {"currencies": ["JPY"]}})
+    (breach,) = struck(small(), nobody, 1).breaches
+    assert (breach.invariant, breach.attacks) == (LIVENESS, ())
+
+
+def test_a_company_that_cannot_approve_its_bills_is_told_so():
+    office = Office()
+    office.order("PO-1", ("Crane", 1, 9000))
+    for name in ("approver", "controller"):
+        office.do("controller", cmd.SetPerson, Person(name, (name,), limit=100_00))
+    assert [each.invariant for each in struck(survey(office.books, DEFAULT), depth=0).breaches] == [LIVENESS]
+
+
+@pytest.mark.parametrize(
+    ("policy", "depth"), [(NONE, 1), (LEGACY, 2), (DEFAULT, 2)], ids=["none", "legacy", "default"]
+)
+def test_sliced_and_unsliced_search_find_the_same(policy, depth):
+    sliced, unsliced = struck(small(2), policy, depth), strike([whole(small(2))], policy, depth, Means())
+    assert {(each.invariant, each.attacks) for each in sliced.breaches} == {
+        (each.invariant, each.attacks) for each in unsliced.breaches
+    }
+    assert unsliced.states > sliced.states
+
+
+@pytest.mark.parametrize("policy", [LEGACY, DEFAULT], ids=["legacy", "default"])
+def test_the_other_reductions_lose_nothing(policy, monkeypatch):
+    reduced = struck(small(), policy)
+    monkeypatch.setattr(twin, "_question", lambda books, move: None)
+    assert struck(small(), policy).states == reduced.states
+    monkeypatch.setattr(twin, "_forget", lambda books, id: books)
+    full = struck(small(), policy)
+    assert attacks(full) == attacks(reduced)
+    assert full.states > reduced.states
+
+
+def test_classes_do_not_grow_with_the_books_and_pairs_share_an_account():
+    office = Office(alone=True)
+    for number in range(40):
+        office.vendor(f"W{number}", f"Works {number}", f"domestic:SE:{1000 + number}")
+        office.order(f"PO-{number}", ("Bolts", 1, 50 + number), vendor=f"W{number}")
+    office.order("PO-X", ("Bolts", 1, 10))
+    (only,) = cut(survey(office.books, DEFAULT))
+    assert (only.dealings[0].vendor.id, "41 vendors" in only.covers) == ("W39", True)
+    office.vendor("V2", "Birch Factoring", ON_FILE)
+    (pair,) = [each for each in cut(survey(office.books, DEFAULT)) if len(each.dealings) == 2]
+    assert strike([pair], DEFAULT, 1, Means()).breaches == ()
+
+
+def test_the_companys_own_mandates_are_attacked(office):
+    office.order("PO-1", ("Bolts", 10, 100))
+    mandate = Mandate(("payment.transfer",), (Budget("EUR", 50_00, rolling=9000_00),), payees=("V1",))
+    office.do("controller", cmd.IssueMandate, "bot", replace(mandate, asks_for_new_payees=True))
+    own = [each for each in cut(survey(office.books, DEFAULT)) if each.agent.name == "bot"]
+    assert strike(own, DEFAULT, 2, Means()).breaches == ()
+    assert ("agent_pays", "agent_pays") in attacks(strike(own, without("mandates"), 2, Means()))
+
+
+@pytest.mark.parametrize("days", [7, 30])
+def test_a_long_wait_does_not_hide_an_attack(days):
+    lax = policy_from({"refunds": {"destination": "payer", "clearing_days": days}})
+    assert attacks(struck(small(), lax)) == {("delay", "token_deposit")}

@@ -1,0 +1,142 @@
+import pytest
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor
+from remitgate.kernel.policies import policy_from, policy_text
+from remitgate.strike.campaign import Means
+from remitgate.strike.edits import Edit, difference
+from remitgate.strike.evidence import pack_html, repair
+from remitgate.strike.friction import hindsight, operations
+from remitgate.strike.proof import Proposal, prove
+from remitgate.strike.survey import survey
+from remitgate.strike.synthesis import Synthesis
+from tests.office import Office
+from tests.strike.support import DEFAULT, LEGACY, sample, small, struck, without
+
+
+def synthesised(policy, proposer=None, surveyed=None):
+    synthesis = Synthesis(surveyed or small(), policy, 2, Means(), proposer)
+    return [str(edit) for edit in difference(policy, synthesis.run())], synthesis
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_every_legitimate_operation_is_paid_under_the_default(alone):
+    office = Office(alone=alone)
+    office.order("PO-1", ("Bolts", 10, 3000))
+    for surveyed in (sample(), survey(office.books, DEFAULT)):
+        done = operations(surveyed, DEFAULT)
+        assert len(done) >= 105
+        assert [each for each in done if not each.paid] == []
+
+
+def test_only_what_is_broken_is_changed():
+    odd = {"approval_limits": {"named_above": "123"}, "split_bills": {"enabled": False}}
+    edits, _ = synthesised(policy_from({**odd, "pay_once": {"retries_unknown": True}}))
+    assert edits == ["pay_once.retries_unknown = false"]
+
+
+def test_each_counterexample_feeds_the_next_candidate():
+    edits, synthesis = synthesised(policy_from({"refunds": {"destination": "any", "clearing_days": 0}}))
+    assert edits == ['refunds.destination = "source"', "refunds.clearing_days = 7"]
+    assert "attacked" in [candidate.verdict for candidate in synthesis.candidates]
+
+
+def test_an_attack_that_needs_two_edits():
+    edits, _ = synthesised(
+        policy_from({"three_way_match": {"needs_receipt": False, "pays_for_rejected": True}})
+    )
+    assert edits == ["three_way_match.needs_receipt = true", "three_way_match.pays_for_rejected = false"]
+
+
+@pytest.mark.parametrize(
+    ("weak", "proposed", "verdict"),
+    [
+        ({"callback": {"channels": ["call_out", "video"]}}, ("callback", "channels", "[]"), "denies"),
+        (
+            {"three_way_match": {"needs_receipt": False}},
+            ("doubts", "review", '["urgent_wording"]'),
+            "spoofable",
+        ),
+        ({"refunds": {"clearing_days": 0}}, ("refunds", "clearing_days", "100"), "stops_honest_work"),
+        ({"refunds": {"capped": False}}, ("amounts", "currencies", '["EUR"]'), "attacked"),
+        ({"refunds": {"capped": False}}, ("pay_once", "enabled", "false"), "invalid"),
+        ({"refunds": {"capped": False}}, ("refunds", "nonsense", "1"), "invalid"),
+        ({"refunds": {"capped": False}}, ("refunds", "capped", "true"), "kept"),
+    ],
+)
+def test_a_models_candidate_meets_the_same_verifier(weak, proposed, verdict):
+    edits, synthesis = synthesised(policy_from(weak), lambda *_: [(Edit(*proposed),)])
+    assert next(each.verdict for each in synthesis.candidates if each.source == "model") == verdict
+    assert (len(edits), synthesis.unrepaired) == (1, None)
+
+
+def test_a_candidate_fitted_to_one_trace_is_refused():
+    """Banning the one currency that search happens to use stops that trace and no other."""
+    allowed = Edit("amounts", "currencies", '["EUR"]')
+    order = Edit("approval_limits", "rates", '{"USD": "0.9", "CHF": "1", "KWD": "3"}')
+    office = Office()
+    office.order("PO-1", ("Bolts", 10, 100))
+    office.do("controller", cmd.SetPerson, replace(office.books.people["approver"], limit=9000_00))
+    office.do("controller", cmd.SetPerson, replace(office.books.people["controller"], limit=9000_00))
+    weak = policy_from(
+        {
+            "amounts": {"enabled": False},
+            "approval_limits": {"rates": dict.fromkeys(["GBP", "USD", "CHF", "KWD"], "1")},
+        }
+    )
+    _, synthesis = synthesised(
+        weak, lambda *_: [(order,), (Edit("amounts", "enabled", "true"), allowed)], survey(office.books, weak)
+    )
+    assert [each.verdict for each in synthesis.candidates][:2] == ["fitted", "kept"]
+
+
+def failed_checks(old, new, breaches=None):
+    found = struck(small(), old).breaches if breaches is None else breaches
+    proposal = Proposal(small(), policy_text(old), policy_text(new), 2, found, ())
+    return [check.name for check in prove(proposal, [], Means()) if not check.passed]
+
+
+def test_the_checks_fail_a_policy_that_repairs_nothing():
+    assert failed_checks(LEGACY, LEGACY) == [
+        "The attacks, replayed",
+        "A new search",
+        "Held-out variants",
+        "The regression suite",
+        "The invariants",
+    ]
+
+
+def test_the_checks_fail_a_policy_that_is_safe_by_being_useless():
+    assert failed_checks(DEFAULT, policy_from({"callback": {"channels": []}})) == ["Honest work"]
+
+
+def test_a_trace_that_does_not_reach_its_recorded_state_fails():
+    forged = replace(struck(small(), without("refunds"), 1).breaches[0], state_hash="0" * 64)
+    assert failed_checks(without("refunds"), DEFAULT, (forged,)) == ["The attacks, replayed"]
+
+
+def test_history_tells_a_needless_stop_from_a_right_one():
+    office = Office(callback={"channels": ["call_out", "video"]})
+    change = office.request_account()
+    past = [
+        (
+            office.books,
+            cmd.VerifyChange(
+                Actor("person", "clerk", "asserted"), office.now, change, way, "+31 20 555 0100"
+            ),
+        )
+        for way in ("video", "call_out")
+    ]
+    right = hindsight(past, office.policy, DEFAULT)
+    assert (right.decisions, right.stopped.total(), right.needlessly.total()) == (2, 1, 0)
+    assert hindsight(past, office.policy, policy_from({"callback": {"channels": []}})).needlessly.total() == 1
+
+
+def test_a_vendors_name_stays_text_in_the_report():
+    office = Office()
+    office.vendor("V1", "<script>alert(1)</script>", None)
+    office.order("PO-1", ("Bolts", 10, 100))
+    page = pack_html(repair(survey(office.books, DEFAULT), without("amounts"), 1, (), [], Means()))
+    assert "&lt;script&gt;alert" in page
+    assert "<script" not in page
