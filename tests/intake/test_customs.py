@@ -285,6 +285,20 @@ def test_the_companys_own_account_is_no_payee():
     assert claim(accounts=(*SETTING.own_accounts, BIRCH_ACCOUNT)).accounts == (BIRCH_ACCOUNT,)
 
 
+@pytest.mark.parametrize("source", ["body", "pdf"])
+@pytest.mark.parametrize("number", ["NaN", "sNaN", "Infinity"])
+@pytest.mark.parametrize("field", ["total", "lines"])
+def test_a_reading_with_a_number_that_is_none_is_set_aside(source, number, field):
+    spoiled = {
+        "total": Found(Decimal(number), Anchor()),
+        "lines": (Line("Oak", Decimal(number), Decimal(5), Anchor()),),
+    }
+    reading = Reading("invoice", **{"total": Found(Decimal(5), Anchor()), field: spoiled[field]})
+    result = clear(Report("file", (Part("a", source, reading), Part("b", source, reading))), DIRECTORY)
+    assert not result.claims
+    assert [each.cause for each in result.set_aside] == ["unreadable"] * 2
+
+
 def perhaps(values):
     return st.none() | st.builds(Found, values, st.just(Anchor()), st.lists(values, max_size=2).map(tuple))
 
@@ -293,7 +307,8 @@ TEXTS = st.text(max_size=40) | st.sampled_from(
     ["PO-7001", "Birch Works", "EUR", "JPY", "BW-1", BIRCH_ACCOUNT]
 )
 NUMBERS = (
-    st.decimals()
+    st.decimals(allow_nan=False, allow_infinity=False)
+    | st.decimals()
     | st.decimals(-2000, 2000, places=2)
     | st.sampled_from([Decimal("1e999999"), Decimal("1e-999999")])
 )

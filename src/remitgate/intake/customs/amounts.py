@@ -103,6 +103,18 @@ def claim_lines(reading: Reading) -> tuple[ClaimLine, ...]:
     return tuple(lines)
 
 
+def holds_a_non_number(reading: Reading) -> bool:
+    """A hijacked reader may report NaN or an infinity, which can be neither compared nor added."""
+    amounts = (reading.total, reading.amount_due, reading.net, reading.tax, reading.prepaid, reading.rounding)
+    numbers = [number for found in amounts if found for number in (found.value, *found.alternatives)]
+    numbers += [each for line in reading.lines for each in (line.quantity, line.net, line.tax_rate) if each]
+    return not all(number.is_finite() for number in numbers)
+
+
+def counts_several_things(reading: Reading) -> bool:
+    return sum(line.quantity for line in reading.lines if _is_modest(line.quantity)) > 1
+
+
 def _is_modest(number: Decimal) -> bool:
     return number.is_finite() and (not number or _PRICE_STEP <= number.copy_abs() <= MAX_MINOR)
 

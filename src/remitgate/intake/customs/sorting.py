@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from remitgate.intake.copies import copies_disagree, shows_amount
+from remitgate.intake.customs.amounts import counts_several_things, holds_a_non_number
 from remitgate.intake.customs.cleared import Cause
 from remitgate.intake.customs.names import are_alike
 from remitgate.intake.reading import DocumentKind, Reading
@@ -44,6 +45,9 @@ def sort_parts(parts: Sequence[Part]) -> Sorted:
         reading = part.reading
         if reading is None:
             result.others.append((part, "unreadable" if part.problem else "decoration"))
+            continue
+        if holds_a_non_number(reading):
+            result.others.append((part, "unreadable"))
             continue
         if reading.kind != "invoice" and reading.kind != "credit_note":
             result.others.append((part, _cause_of_other(part, reading, attached)))
@@ -141,7 +145,7 @@ def _why_no_bill(
 def _why_body_is_no_bill(part: Part, reading: Reading, attached: Sequence[Part]) -> Cause | None:
     """Mail speaks of bills far more often than it is one."""
     # Any sentence with an amount in it can be read as one line.
-    is_itemised = sum(line.quantity for line in reading.lines) > 1 or bool(reading.net and reading.tax)
+    is_itemised = counts_several_things(reading) or bool(reading.net and reading.tax)
     if not _has_amount(reading) or not (reading.invoice_number or is_itemised):
         return _cause_of_other(part, reading, attached)
     spoken_of = [
