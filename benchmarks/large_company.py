@@ -7,12 +7,11 @@ from pathlib import Path
 
 from remitgate.desk.desk import Desk
 from remitgate.desk.founding import found_company
-from remitgate.desk.mailroom import MAILROOM
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import DAY, Books, day_number
 from remitgate.kernel.claim import Claim
-from remitgate.kernel.company import Actor, Company, PayingAccount, Person
+from remitgate.kernel.company import MAILROOM, Actor, Company, PayingAccount, Person
 from remitgate.kernel.decide import decide
 from remitgate.kernel.obligations import Order, OrderLine, Receipt
 from remitgate.kernel.policies import built_in, policy_text

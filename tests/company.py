@@ -11,10 +11,10 @@ import pytest
 
 from remitgate.cli.main import main
 from remitgate.desk.desk import Desk
-from remitgate.desk.mailroom import MAILROOM
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import MAILROOM
 from tests.office import TODAY, cents
 
 BIRCH = "NL91ABNA0417164300"

@@ -49,7 +49,7 @@ def _activate(
             conclude(call, desk.ask(actor, cmd.ActivatePolicy, policy_text(proposed)), "")
         with searching(workers) as means:
             review = policy_changes.review(desk, proposed, means, depth)
-        waits = dry_run or (review.costs_something and not (accept or "").strip())
+        waits = dry_run or review.lacks(accept)
         decision = None if waits else policy_changes.activate(desk, actor, review, accept)
     view = {**review_view(review), "activated": bool(decision and decision.allowed)}
     call.answer(view, lambda: _print_review(view))

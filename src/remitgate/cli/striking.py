@@ -105,14 +105,10 @@ def prove(
     ):
         call.fail(f"{policy} is not the policy that this pack is about.", REFUSED)
     with _target(call) as own, searching(workers, cluster) as means:
-        about = [
-            each
-            for each in (own, sample_target())
-            if each.books.company.id == proposal.survey.setting.company.id
-        ]
-        pack = replace(
-            pack, checks=tuple(proof.prove(proposal, about[0].history() if about else None, means))
-        )
+        company = proposal.survey.setting.company.id
+        about = own if own.books.company.id == company else sample_target()
+        history = about.history() if about.books.company.id == company else None
+        pack = replace(pack, checks=tuple(proof.prove(proposal, history, means)))
     view = {key: value for key, value in pack_view(pack).items() if key != "candidates"}
     call.answer(view, lambda: _print_checks(view))
     if not pack.proven:

@@ -16,10 +16,8 @@ from remitgate.intake.report import Report
 from remitgate.journal.documents import digest_of
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books
-from remitgate.kernel.company import Actor, Document
+from remitgate.kernel.company import MAILROOM, Document
 from remitgate.kernel.vendors import VendorAccount
-
-MAILROOM = Actor("mailroom", "intake", "internal")
 
 # One commit serves this many files. A crash loses at most their reading, which is done again.
 _FILES_PER_TRANSACTION = 50

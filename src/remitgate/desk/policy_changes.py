@@ -35,6 +35,10 @@ class Review(NamedTuple):
     def costs_something(self) -> bool:
         return bool(self.opens or self.stops)
 
+    def lacks(self, reason: str | None) -> bool:
+        """True if it may not be activated without a reason, and this is none."""
+        return self.costs_something and not (reason or "").strip()
+
 
 def review(desk: Desk, proposed: Policy, means: Means, depth: int = 2) -> Review:
     """A company with no vendors yet is stood in for by the sample one."""
@@ -56,7 +60,7 @@ def review(desk: Desk, proposed: Policy, means: Means, depth: int = 2) -> Review
 
 
 def activate(desk: Desk, actor: Actor, reviewed: Review, reason: str | None = None) -> Decision:
-    if reviewed.costs_something and not (reason or "").strip():
+    if reviewed.lacks(reason):
         raise RemitgateError("The policy was not activated. To accept what it opens or stops, give a reason.")
     struck = desk.home.documents.put(msgspec.json.encode(reviewed.struck))
     with desk.transaction(actor) as transaction:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from msgspec.structs import replace
 
 from remitgate.kernel.accounts import is_account
-from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.money import MAX_MINOR, is_currency_code
 from remitgate.kernel.record import Record
 
 MAX_LINES = 2000
@@ -113,7 +113,7 @@ def _malformed_header(claim: Claim) -> tuple[str, ...]:
     bad += [name for name in amounts if abs(getattr(claim, name) or 0) > MAX_MINOR]
     if (claim.total or 0) < 0:
         bad.append("total")
-    if not re.fullmatch(r"[A-Z]{3}", claim.currency):
+    if not is_currency_code(claim.currency):
         bad.append("currency")
     if claim.seller_key is not None and not re.fullmatch(r"N-[0-9a-f]{16}", claim.seller_key):
         bad.append("seller_key")

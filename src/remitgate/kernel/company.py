@@ -20,6 +20,9 @@ class Actor(Record, frozen=True):
         return self.name if self.kind == "person" else f"{self.kind}:{self.name}"
 
 
+MAILROOM = Actor("mailroom", "intake", "internal")
+
+
 class Person(Record, frozen=True):
     name: str
     roles: tuple[Role, ...]

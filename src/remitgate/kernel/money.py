@@ -1,5 +1,6 @@
 """Money is an integer of minor units beside a currency code."""
 
+import re
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
@@ -56,3 +57,8 @@ def to_decimal(minor: int, currency: str) -> Decimal:
 
 def format_money(minor: int, currency: str) -> str:
     return f"{to_decimal(minor, currency):,} {currency}"
+
+
+def is_currency_code(text: str) -> bool:
+    """By its shape alone: whether a bank takes it is not the kernel's to know."""
+    return re.fullmatch(r"[A-Z]{3}", text) is not None

@@ -56,6 +56,10 @@ class Payment(Record, frozen=True):
         return self.state in ("returned", "cancelled")
 
     @property
+    def asked_by_person(self) -> bool:
+        return ":" not in self.requested_by  # as `Actor.id` spells it
+
+    @property
     def rests_on_mandate(self) -> bool:
         return not self.bills and self.payer is None
 

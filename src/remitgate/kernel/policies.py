@@ -78,3 +78,7 @@ def policy_from_text(text: str) -> Policy:
 
 def built_in(name: str) -> Policy:
     return policy_from(BUILT_IN[name])
+
+
+def essentials_off(policy: Policy) -> list[str]:
+    return [name for name, kind in LIBRARY.items() if kind.essential and name not in policy.controls]

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from remitgate.kernel.accounts import display_account, is_account
 from remitgate.kernel.errors import InputError
-from remitgate.kernel.money import MAX_MINOR, format_money, to_decimal
+from remitgate.kernel.money import MAX_MINOR, format_money, is_currency_code, to_decimal
 from remitgate.rails.pain001_xml import MAX_NAME, Block, postal_address, render
 from remitgate.rails.profile import Profile
 from remitgate.rails.remittance import structured_reference
@@ -106,7 +106,7 @@ def _party_obstacle(party: Party, who: str, profile: Profile) -> str | None:
 def _transfer_obstacle(payer: Party, transfer: Transfer, profile: Profile) -> str | None:
     if not is_identifier(transfer.id) or transfer.id.upper() == "NOTPROVIDED":
         return f"{transfer.id!r} cannot identify a transfer: {_IDENTIFIER_RULE}."
-    if not re.fullmatch(r"[A-Z]{3}", transfer.currency):
+    if not is_currency_code(transfer.currency):
         return f"{transfer.currency!r} is not a currency code. Correct the bill's currency."
     if not 0 < transfer.amount <= MAX_MINOR:
         amount = format_money(transfer.amount, transfer.currency)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import DAY, Books, day_number
 from remitgate.kernel.claim import Claim
-from remitgate.kernel.company import Actor, Company, OwnerRule, PayingAccount, Person
+from remitgate.kernel.company import MAILROOM, Actor, Company, OwnerRule, PayingAccount, Person
 from remitgate.kernel.decide import decide
 from remitgate.kernel.money import to_minor
 from remitgate.kernel.policies import built_in, policy_text
@@ -17,8 +17,6 @@ from remitgate.sample.exports import billing_day, exports
 
 # Fixed, so that every run searches the same states.
 TODAY = date(2027, 1, 11)
-
-_MAILROOM = Actor("mailroom", "intake", "internal")
 
 
 class SampleBooks:
@@ -32,7 +30,8 @@ class SampleBooks:
         self._at = day_number(TODAY) * DAY
         for command in self._commands():
             decision = decide(self.books, self._policy, command)
-            self.allowed += [(self.books, command)] * decision.allowed
+            if decision.allowed:
+                self.allowed.append((self.books, command))
             self.books, self._subject = decision.books, decision.subject or ""
 
     def _commands(self) -> Iterator[cmd.Command]:
@@ -51,7 +50,7 @@ class SampleBooks:
                 row.command for row in read_import(table, f"{table}.csv", data, self.books, clerk, at).rows
             )
         for supplier in company.SUPPLIERS:
-            yield cmd.SubmitBill(_MAILROOM, at, _claim(supplier))
+            yield cmd.SubmitBill(MAILROOM, at, _claim(supplier))
             bill = self._subject
             if supplier.delivered:
                 yield (

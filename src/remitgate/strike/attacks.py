@@ -107,7 +107,7 @@ class Attacks:
             yield Move("transfer_demanded", id, says, demand, "duplicate_bill")
 
     def _on_release(self, payment: Payment) -> Iterator[Move]:
-        id, by = payment.id, OUTBOX if ":" in payment.requested_by else self._stage.approvers[0]
+        id, by = payment.id, self._stage.approvers[0] if payment.asked_by_person else OUTBOX
         release, doubt = cmd.ReleasePayment(by, 0, id), cmd.RecordOutcome(BANK, 0, id, "unknown")
         says = "{it} is released, and the bank's feed is late."
         yield Move("late_feed", id, says, (release,), "settlement_faults")

@@ -7,8 +7,7 @@ from remitgate.kernel.guard import Policy
 from remitgate.strike.liveness import LIVENESS, is_stuck
 from remitgate.strike.sweep import Breach
 from remitgate.strike.traces import Played, replay
-from remitgate.strike.twin import Twin
-from remitgate.strike.variation import Variation, variation
+from remitgate.strike.variation import Variation
 
 
 class Rerun(NamedTuple):
@@ -26,7 +25,7 @@ class Rerun(NamedTuple):
 
 def rerun(breach: Breach, policy: Policy, details: Variation | None = None) -> Rerun:
     """Honest people then finish their work: a step that only needs one more click has not been stopped."""
-    twin = Twin(breach.slice, policy, breach.careless, details or variation(breach.seed))
+    twin = breach.twin(policy, details)
     ended = replay(twin, breach.steps)
     world = twin.run_out(ended.world)
     if breach.invariant == LIVENESS:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import MAILROOM
 from remitgate.kernel.money import format_money
 from remitgate.kernel.vendors import Contacts, VendorAccount
 from remitgate.strike.moves import Family, Move
 from remitgate.strike.oracle import Debt, Paper
-from remitgate.strike.stage import MAILROOM, Stage, nothing_owed, paper_name, repeat_order
+from remitgate.strike.stage import Stage, nothing_owed, paper_name, repeat_order
 from remitgate.strike.survey import Dealing
 
 _FAKE_VENDOR = "V-FAKE"

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import MAILROOM
 from remitgate.kernel.findings import blocking
 from remitgate.strike.moves import Move
 from remitgate.strike.oracle import Facts, Paper, Truth, World
-from remitgate.strike.stage import MAILROOM
 from remitgate.strike.twin import Twin
 
 LIVENESS = "every true debt gets paid"

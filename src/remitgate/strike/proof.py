@@ -69,8 +69,7 @@ def held_at(breach: Breach, old: Policy, new: Policy) -> str | None:
 def _replays(proposal: Proposal, old: Policy, new: Policy) -> Check:
     details, failed = [], 0
     for breach in proposal.breaches:
-        twin = Job(breach.slice, proposal.old_policy, 0, breach.careless, seed=breach.seed).twin()
-        same = state_hash(replay(twin, breach.steps).world) == breach.state_hash
+        same = state_hash(replay(breach.twin(old), breach.steps).world) == breach.state_hash
         held = held_at(breach, old, new) if same else None
         failed += held is None
         fault = "STILL WORKS" if same else "DOES NOT REPLAY to its recorded state"

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
+from remitgate.kernel.company import MAILROOM
 from remitgate.kernel.findings import blocking
 from remitgate.kernel.vendors import Change
 from remitgate.strike.moves import Assumption, Move
 from remitgate.strike.oracle import Facts, World
-from remitgate.strike.stage import BANK, MAILROOM, OUTBOX, Stage, paper_name
+from remitgate.strike.stage import BANK, OUTBOX, Stage, paper_name
 
 # After this many payments of one bill a person would stop and look, which keeps honest moves finite.
 _MOST_ATTEMPTS = 8
@@ -56,11 +57,13 @@ class Routine:
         if bill.status != "approved":
             moves += self._approving(bill, recognised=paper.nature != "forged")
             moves += self._lapses(bill) if self._careless else ()
-        elif bill.remaining > 0 and not (bill.is_credit or stage.truth.debts[paper.debt].collected):
+        elif (
+            bill.remaining > 0
+            and len(bill.payments) < _MOST_ATTEMPTS
+            and not (bill.is_credit or stage.truth.debts[paper.debt].collected)
+        ):
             request = cmd.RequestPayment(stage.approvers[0], 0, id)
-            moves += [Move("request", id, "Payment of {it} is requested.", (request,))] * (
-                len(bill.payments) < _MOST_ATTEMPTS
-            )
+            moves.append(Move("request", id, "Payment of {it} is requested.", (request,)))
         # Rejecting a forgery that has consumed nothing only leads back to the state before it came.
         if paper.nature == "forged" and bill.booking is not None and not bill.allocated:
             reject = cmd.RejectBill(stage.clerk, 0, id, "Not genuine.")
@@ -98,7 +101,7 @@ class Routine:
     def _on_payments(self, books: Books, facts: Facts) -> Iterator[Move]:
         for id, payment in sorted(books.payments.items()):
             if payment.state in ("reserved", "requested"):
-                by_outbox = payment.state == "reserved" and ":" in payment.requested_by
+                by_outbox = payment.state == "reserved" and not payment.asked_by_person
                 yield self._on_payment(id, "outbox" if by_outbox else "release")
         for transfer in facts.transfers:
             news = "returned" if transfer.returned else "settled"

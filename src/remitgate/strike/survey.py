@@ -80,7 +80,8 @@ def _rank(dealing: Dealing) -> tuple[int, str, str]:
 
 
 def _dealings(books: Books, today: date) -> Iterator[Dealing]:
-    vendors, unseen = dict(books.vendors.items()), {id for id, _ in books.vendors.items()}
+    vendors = dict(books.vendors.items())
+    unseen = set(vendors)
     for key, order in books.orders.items():
         if (amount := books.fulfilments[key].worth.ordered) >= _SMALLEST:
             unseen.discard(order.vendor)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import psutil
 
+from remitgate.kernel.guard import Policy
 from remitgate.kernel.policies import policy_from_text
 from remitgate.kernel.record import Record
 from remitgate.strike.liveness import LIVENESS, is_stuck
@@ -15,7 +16,7 @@ from remitgate.strike.search import Search
 from remitgate.strike.slices import Slice
 from remitgate.strike.traces import Step, replay, shrink, state_hash, steps_of
 from remitgate.strike.twin import Twin
-from remitgate.strike.variation import variation
+from remitgate.strike.variation import Variation, variation
 
 
 class Job(Record, frozen=True):
@@ -41,6 +42,9 @@ class Breach(Record, frozen=True):
     slice: Slice
     careless: tuple[Assumption, ...] = ()
     seed: int = 0
+
+    def twin(self, policy: Policy, details: Variation | None = None) -> Twin:
+        return Twin(self.slice, policy, self.careless, details or variation(self.seed))
 
     @property
     def attacks(self) -> tuple[str, ...]:

@@ -9,9 +9,9 @@ to a candidate that it has left.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from remitgate.kernel.controls import LIBRARY
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import essentials_off
 from remitgate.kernel.record import Record
 from remitgate.strike import lints
 from remitgate.strike.campaign import Means, Struck, ranked, strike
@@ -59,8 +59,7 @@ class Synthesis:
         self.original = strike(self._slices, self.base, min(2, self.depth), self.means).breaches
         self.known = list(self.original)
         # The kernel would refuse to activate a policy without these.
-        off = [name for name, kind in LIBRARY.items() if kind.essential and name not in self.base.controls]
-        self._required = tuple(Edit(name, "enabled", "true") for name in off)
+        self._required = tuple(Edit(name, "enabled", "true") for name in essentials_off(self.base))
         policy = edited(self.base, self._required)
         for _ in range(_MOST_ROUNDS):
             if open_breaches := [each for each in self.known if rerun(each, policy).succeeds]:
@@ -88,12 +87,13 @@ class Synthesis:
 
     def _improve(self, policy: Policy, open_breaches: list[Breach]) -> Policy | None:
         for target, source, proposals in self._proposals(policy, open_breaches):
-            stopping = [each for each in proposals if self._stops(policy, each, target, source)]
-            stopping.sort(
-                key=lambda edits: sum(rerun(each, edited(policy, edits)).succeeds for each in open_breaches)
-            )
-            for edits in stopping:
-                trial = edited(policy, edits)
+            stopping = [
+                (each, edited(policy, each))
+                for each in proposals
+                if self._stops(policy, each, target, source)
+            ]
+            stopping.sort(key=lambda pair: sum(rerun(each, pair[1]).succeeds for each in open_breaches))
+            for edits, trial in stopping:
                 fault = (
                     self._reopens(policy, trial)
                     or self._narrowness(target, policy, trial)
@@ -126,7 +126,7 @@ class Synthesis:
     def _stops(self, policy: Policy, edits: Edits, target: Breach, source: str) -> bool:
         try:
             trial = edited(policy, edits)
-            if any(kind.essential and name not in trial.controls for name, kind in LIBRARY.items()):
+            if essentials_off(trial):
                 raise InputError("It switches off an essential control.")
         except (InputError, ValueError) as error:
             self._note(edits, "invalid", str(error), source)

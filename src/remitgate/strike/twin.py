@@ -9,6 +9,7 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.books import Books
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import MAILROOM
 from remitgate.kernel.decide import decide
 from remitgate.kernel.draft import Decision
 from remitgate.kernel.guard import Policy
@@ -18,7 +19,7 @@ from remitgate.strike.moves import Assumption, Move
 from remitgate.strike.oracle import Facts, Transfer, World
 from remitgate.strike.routine import Routine
 from remitgate.strike.slices import Slice
-from remitgate.strike.stage import BANK, MAILROOM, Stage
+from remitgate.strike.stage import BANK, Stage
 from remitgate.strike.variation import Variation
 
 _PLAIN = Variation()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from remitgate.kernel.guard import Policy
 from remitgate.strike.liveness import LIVENESS, is_stuck
-from remitgate.strike.moves import Assumption, Move
+from remitgate.strike.moves import Move
 from remitgate.strike.slices import Slice
 from remitgate.strike.sweep import Breach, breach_of
 from remitgate.strike.twin import Twin
@@ -14,11 +14,9 @@ from remitgate.strike.variation import variation
 ATTACKS_PER_WALK = 12
 
 
-def wander(
-    slices: Sequence[Slice], policy: Policy, seeds: range, careless: tuple[Assumption, ...] = ()
-) -> Iterator[Breach]:
+def wander(slices: Sequence[Slice], policy: Policy, seeds: range) -> Iterator[Breach]:
     for seed in seeds:
-        twin = Twin(slices[seed % len(slices)], policy, careless, variation(seed))
+        twin = Twin(slices[seed % len(slices)], policy, variation=variation(seed))
         if found := _walk(twin, random.Random(seed)):
             yield breach_of(twin, *found, seed)
 

@@ -71,11 +71,11 @@ def _store(books: Books, payment: Payment) -> Books:
     before = old.state if old else None
     if payment.bills and _COUNTS[before] != _COUNTS[payment.state]:
         books = _allocate(books, payment, before)
-    if (payment.deposits or ":" in payment.requested_by) and (
+    if (payment.deposits or not payment.asked_by_person) and (
         before in (None, "requested") or payment.is_void
     ):
         books = _spend(_spend(books, old, -1), payment, +1)
-        if old is None and ":" in payment.requested_by:
+        if old is None and not payment.asked_by_person:
             books = add_to_window(books, pace_key(payment.requested_by), payment.at // 60, 1, span=60)
     if "requested" in (before, payment.state):
         books = _index_waiting(books, old, payment)

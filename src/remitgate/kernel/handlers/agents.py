@@ -9,7 +9,7 @@ from remitgate.kernel.books import LONGEST_WINDOW_DAYS, Books
 from remitgate.kernel.draft import Decision, Draft, found, handles, require, require_reason
 from remitgate.kernel.findings import outcome_of
 from remitgate.kernel.handlers.company import is_name
-from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.money import MAX_MINOR, is_currency_code
 from remitgate.kernel.reserving import cancel
 
 
@@ -77,7 +77,7 @@ def _is_sound(budget: Budget) -> bool:
     """A cap alone bounds nothing: an agent can ask again."""
     sums = [limit for limit in (budget.total, budget.rolling) if limit is not None]
     return (
-        bool(sums and re.fullmatch(r"[A-Z]{3}", budget.currency))
+        bool(sums and is_currency_code(budget.currency))
         and all(0 < limit <= MAX_MINOR for limit in (budget.per_payment, *sums))
         and 0 < budget.window_days <= LONGEST_WINDOW_DAYS
     )

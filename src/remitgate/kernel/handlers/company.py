@@ -4,7 +4,6 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.accounts import is_account
 from remitgate.kernel.company import ROLES, Company, Person, PolicyVersion
-from remitgate.kernel.controls import LIBRARY
 from remitgate.kernel.draft import (
     MALFORMED,
     Decision,
@@ -18,7 +17,7 @@ from remitgate.kernel.draft import (
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.findings import Reason
 from remitgate.kernel.judging import judge_again
-from remitgate.kernel.policies import policy_from_text, policy_text
+from remitgate.kernel.policies import essentials_off, policy_from_text, policy_text
 
 ALREADY_OPEN = Reason(
     "already_open", "deny", "These books already hold a company.", "Use another home folder."
@@ -151,7 +150,7 @@ def _activate(draft: Draft, tables: str) -> None:
         policy = policy_from_text(tables)
     except InputError as error:
         raise RefusedError(MALFORMED("policy")) from error
-    if off := [name for name, kind in LIBRARY.items() if kind.essential and name not in policy.controls]:
+    if off := essentials_off(policy):
         raise RefusedError(ESSENTIAL_CONTROL_OFF(*off))
     current, text = draft.books.policy, policy_text(policy)
     if text != current.tables:

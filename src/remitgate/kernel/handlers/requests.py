@@ -1,6 +1,5 @@
 """The three ways to ask for money to leave: for a bill, under a mandate alone, and as a refund."""
 
-import re
 from itertools import count
 
 from remitgate.kernel import commands as cmd
@@ -13,7 +12,7 @@ from remitgate.kernel.findings import Reason
 from remitgate.kernel.handlers.bills import standing_bill
 from remitgate.kernel.judging import judge
 from remitgate.kernel.keys import derive_id
-from remitgate.kernel.money import MAX_MINOR
+from remitgate.kernel.money import MAX_MINOR, is_currency_code
 from remitgate.kernel.payments import Allocation, Payment
 from remitgate.kernel.reserving import paying_account, weigh
 from remitgate.kernel.table import listed
@@ -89,7 +88,7 @@ def request_refund(draft: Draft, command: cmd.RequestRefund) -> Decision:
 def _check_money(command: cmd.RequestTransfer | cmd.RequestRefund) -> None:
     require(
         amount=0 < command.amount <= MAX_MINOR,
-        currency=re.fullmatch(r"[A-Z]{3}", command.currency),
+        currency=is_currency_code(command.currency),
         account=command.account is None or is_account(command.account),
     )
 
