@@ -7,7 +7,8 @@ demo: .venv/installed
 	$(BIN)/remitgate demo
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	.ci/install-services
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -24,5 +25,5 @@ pins: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,ocr,cluster]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,ocr,cluster,models,postgres]"
 	touch $@

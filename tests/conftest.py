@@ -4,6 +4,7 @@ from hypothesis import settings
 from remitgate.journal.home import Home
 from tests.company import open_company
 from tests.office import Office
+from tests.postgres import running_postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +20,13 @@ def _own_folders(tmp_path, monkeypatch):
     """No test may touch the real home or checkpoints of whoever runs it."""
     monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("REMITGATE_STATE", str(tmp_path / "state"))
+    monkeypatch.delenv("REMITGATE_DATABASE", raising=False)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
 
 
 @pytest.fixture

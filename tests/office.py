@@ -11,6 +11,7 @@ from remitgate.kernel.claim import Claim, ClaimLine
 from remitgate.kernel.company import Actor, Company, PayingAccount, Person
 from remitgate.kernel.decide import decide
 from remitgate.kernel.findings import blocking
+from remitgate.kernel.idempotency import Once
 from remitgate.kernel.keys import item_key
 from remitgate.kernel.obligations import Contract, Order, OrderLine, Receipt
 from remitgate.kernel.policies import built_in, policy_from, policy_text
@@ -36,6 +37,10 @@ def cents(amount):
 def codes(judged):
     """Of a decision or a bill: what stops it."""
     return [finding.code for finding in blocking(judged.findings)]
+
+
+def once(key, *body):
+    return key and Once(key, repr(body))
 
 
 def line(description, quantity, price, tax=None):
@@ -130,7 +135,9 @@ class Office:
 
     def pay(self, id, amount=None, key=None):
         """Requests and releases. Gives the payment, or the decision that stopped it."""
-        decision = self.ask("controller", cmd.RequestPayment, id, amount and cents(amount), key)
+        decision = self.ask(
+            "controller", cmd.RequestPayment, id, amount and cents(amount), once=once(key, id, amount)
+        )
         if decision.allowed:
             decision = self.ask("controller", cmd.ReleasePayment, decision.subject)
         return self.books.payments[decision.subject] if decision.allowed else decision

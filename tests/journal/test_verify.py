@@ -2,16 +2,23 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import psycopg
 import pytest
 
 from remitgate.journal.chain import next_hash
 from remitgate.kernel import commands as cmd
 from tests.company import open_desk, remitgate, submit, transfers
 
+on_sqlite = pytest.mark.parametrize("company", ["sqlite"], indirect=True)
+
 
 def tamper(home, script):
-    with closing(sqlite3.connect(home.database)) as database:
-        database.executescript(script)
+    connect = sqlite3.connect if home.database.exists() else psycopg.connect
+    with closing(connect(home.database_address())) as database:
+        cursors = [database.execute(statement) for statement in script.split(";")]
+        rows = cursors[-1].fetchall() if cursors[-1].description else None
+        database.commit()
+        return rows
 
 
 def verdict(*flags):
@@ -40,6 +47,7 @@ def test_an_untouched_journal_verifies_with_its_public_key_and_no_secret(company
         ("DELETE FROM journal WHERE seq > 4", 5),
         ("UPDATE journal SET signature = NULL WHERE seq = 9", 10),
         ("DELETE FROM journal", 1),
+        ("DROP TABLE journal", None),
     ],
 )
 def test_the_first_bad_entry_is_named(company, script, entry):
@@ -48,11 +56,11 @@ def test_the_first_bad_entry_is_named(company, script, entry):
 
 
 def test_rehashing_an_edited_journal_does_not_hide_it(company):
-    with closing(sqlite3.connect(company.database)) as database, database:
-        hash = "0" * 64
-        for seq, body in database.execute("SELECT seq, body FROM journal ORDER BY seq").fetchall():
-            hash = next_hash(hash, (body := body.replace("NL91", "NL92")).encode())
-            database.execute("UPDATE journal SET body = ?, hash = ? WHERE seq = ?", (body, hash, seq))
+    hash = "0" * 64
+    tamper(company, "UPDATE journal SET body = replace(body, 'NL91', 'NL92')")
+    for seq, body in tamper(company, "SELECT seq, body FROM journal ORDER BY seq"):
+        hash = next_hash(hash, body.encode())
+        tamper(company, f"UPDATE journal SET hash = '{hash}' WHERE seq = {seq}")
     assert verdict()["entry"] == 2
     assert "signature" in remitgate("bills", exits=1).err
 
@@ -62,6 +70,7 @@ def test_whole_transactions_cut_from_the_end_are_missed(company):
     assert "entry 7 is missing" in verdict()["error"]
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     "delete", [lambda home: home.database.unlink(), lambda home: shutil.rmtree(home.folder)]
 )
@@ -70,17 +79,20 @@ def test_a_deleted_database_is_missed(company, delete):
     assert "deleted" in verdict()["error"]
 
 
+@on_sqlite
 def test_init_does_not_paper_over_a_deleted_database(company):
     company.database.unlink()
     ran = remitgate("init", "--name=New", "--account=DE89370400440532013000", "--currency=EUR", exits=1)
     assert "deleted" in ran.err
 
 
+@on_sqlite
 def test_a_file_that_is_no_database_is_named(company):
     company.database.write_bytes(b"not a database" * 100)
     assert "cannot be read as a database" in verdict()["error"]
 
 
+@on_sqlite
 def test_a_restored_backup_pays_nothing_until_a_person_closes_the_gap(company, tmp_path):
     bill, other = submit("1", 100, "PO-1"), submit("2", 200, "PO-2")
     remitgate("approve", bill, other)
@@ -99,6 +111,7 @@ def test_a_restored_backup_pays_nothing_until_a_person_closes_the_gap(company, t
     remitgate("audit", "verify")
 
 
+@on_sqlite
 def test_an_auditors_own_checkpoint_catches_a_rollback_of_home_and_state_together(company, tmp_path):
     for folder in (company.folder, company.state_folder):
         shutil.copytree(folder, tmp_path / f"old-{folder.name}")

@@ -18,7 +18,7 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel.appliers import apply
 from remitgate.kernel.books import Books
 from remitgate.kernel.ledger import postings
-from tests.office import BANK, ON_FILE, OTHER, TODAY, Office
+from tests.office import BANK, ON_FILE, OTHER, TODAY, Office, once
 
 ORDERS = {"PO-1": 100, "PO-2": 300}
 picks = st.integers(0, 20)
@@ -89,7 +89,11 @@ class Payables(RuleBasedStateMachine):
     )
     def request(self, pick, amount, key, release):
         decision = self.office.ask(
-            "controller", cmd.RequestPayment, self.bill(pick), amount and amount * 100, key
+            "controller",
+            cmd.RequestPayment,
+            self.bill(pick),
+            amount and amount * 100,
+            once=once(key and self.bill(pick) + key, amount),
         )
         if decision.allowed:
             self.payments.append(decision.subject)

@@ -2,8 +2,9 @@ import pytest
 from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.agents import UNSEEN, Budget, Mandate
+from remitgate.kernel.agents import Budget, Mandate
 from remitgate.kernel.books import DAY
+from remitgate.kernel.provenance import UNSEEN
 from tests.office import AGENT, BANK, ON_FILE, OTHER, SECOND_VENDORS, SYSTEM, Office, cents, codes
 
 TOOLS = ("payment.transfer", "payment.request")

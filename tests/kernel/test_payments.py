@@ -1,7 +1,7 @@
 import pytest
 
 from remitgate.kernel import commands as cmd
-from tests.office import AGENT, BANK, ON_FILE, SYSTEM, codes
+from tests.office import AGENT, BANK, ON_FILE, SYSTEM, codes, once
 
 
 def test_a_second_key_does_not_pay_again_and_points_to_the_first(office):
@@ -14,10 +14,12 @@ def test_a_second_key_does_not_pay_again_and_points_to_the_first(office):
 
 def test_the_same_key_gives_the_same_payment_and_refuses_another_amount(office):
     bill = office.approved_bill("1", 100)
-    first = office.do("controller", cmd.RequestPayment, bill, 40_00, "a")
-    again = office.ask("controller", cmd.RequestPayment, bill, 40_00, "a")
+    first = office.do("controller", cmd.RequestPayment, bill, 40_00, once=once("a", 40))
+    again = office.ask("controller", cmd.RequestPayment, bill, 40_00, once=once("a", 40))
     assert (again.subject, again.events) == (first, ())
-    assert codes(office.ask("controller", cmd.RequestPayment, bill, 60_00, "a")) == ["key_reused"]
+    assert codes(office.ask("controller", cmd.RequestPayment, bill, 60_00, once=once("a", 60))) == [
+        "key_reused"
+    ]
 
 
 def test_partial_payments_end_at_the_bill(office):

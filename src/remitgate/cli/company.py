@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import facts, say
-from remitgate.cli.values import parse_date, parse_domain
+from remitgate.cli.values import Database, parse_date, parse_domain
 from remitgate.desk.founding import found_company
 from remitgate.desk.views import View
 from remitgate.journal.home import Home
@@ -42,6 +42,7 @@ def init(
     domains: _Domains = None,
     trusted_mail_server: _MailServer = None,
     cutover: _Cutover = None,
+    database: Database = None,
 ) -> None:
     """Create a company in $REMITGATE_HOME. Whoever runs this becomes its first controller."""
     home, code = Home.from_environment(), parse_currency(currency)
@@ -50,12 +51,12 @@ def init(
         name=name.strip(),
         currency=code,
         accounts=(_paying_account(account, routing, code, bic),),
-        founder=call.person or _login_name(),
+        founder=call.person or login_name(),
         domains=tuple(map(parse_domain, domains or ())),
         mail_server=trusted_mail_server,
         cutover=parse_date(cutover, "--cutover") if cutover else None,
     )
-    created = found_company(home, draft, built_in("default"))
+    created = found_company(home, draft, built_in("default"), database_url=database)
     call.answer(
         _view(created),
         lambda: say(
@@ -123,7 +124,7 @@ def _paying_account(account: str, routing: str | None, currency: str, bic: str |
     return PayingAccount(parsed, currency, parse_bic(bic) if bic else None)
 
 
-def _login_name() -> str:
+def login_name() -> str:
     with suppress(KeyError, OSError):
         if is_name(name := getpass.getuser()):
             return name

@@ -31,6 +31,7 @@ _NEXT_COMMAND = {
     "order_of_another_vendor": "correct {id} --order NUMBER",
     "order_unknown": "import orders FILE",
     "outside_contract": "correct {id} --contract none",
+    "payee_unverified": "changes",
     "person_unknown": "people list",
     "quantity_not_received": "receive {0}",
     "role_missing": "people list",

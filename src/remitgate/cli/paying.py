@@ -35,7 +35,7 @@ def pay(
     ids: Annotated[list[str] | None, typer.Option("--bill", metavar="ID", help="Only this bill.")] = None,
     amount: Annotated[str | None, typer.Option(help="Only this much of the one bill named.")] = None,
 ) -> None:
-    """Release approved bills into a bank file. Every control runs again. With nothing to pay, no file."""
+    """Release approved bills and agents' reserved payments into a bank file. Every control runs again."""
     quirks = load_profile(profile) if profile else Profile()
     if format != "pain.001":
         quirks = replace(quirks, version=format[-2:])
@@ -55,7 +55,7 @@ def pay(
         paid = paying.pay(desk, desk.person(call.person), options)
         books = desk.books
     view = paid_view(books, paid)
-    call.answer(view, lambda: print_paid(books, view))
+    call.answer(view, lambda: print_paid(view))
     if paid.left or paid.in_doubt:
         raise typer.Exit(REFUSED)
 
@@ -63,12 +63,12 @@ def pay(
 def paid_view(books: Books, paid: paying.Paid) -> View:
     return {
         "files": [run_view(books, run) for run in paid.runs],
-        "netted": [payment_view(payment) for payment in paid.netted],
+        "netted": [payment_view(books, payment) for payment in paid.netted],
         "not_paid": [
             {
-                "id": left.bill,
+                "id": left.id,
                 "obstacle": left.obstacle,
-                **findings_view(left.findings, books.bills[left.bill].claim.currency),
+                **findings_view(left.findings, left.currency),
             }
             for left in paid.left
         ],
@@ -77,14 +77,14 @@ def paid_view(books: Books, paid: paying.Paid) -> View:
     }
 
 
-def print_paid(books: Books, view: View) -> None:
+def print_paid(view: View) -> None:
     for run in view["recovered"]:
         say(f"An earlier `pay` was cut short. Its file is now complete: {run['path']}")
     for run in view["in_doubt"]:
         say(f"An earlier `pay` was cut short, and its file {run['path']} may or may not have been written.")
         say(f"  If the bank has no message {run['id']}: remitgate payments rewrite {run['id']} --out FILE")
     for run in view["files"]:
-        _print_payments(books, run["payments"])
+        _print_payments(run["payments"])
         say(f"\nWrote {run['path']}: {counted(len(run['payments']), 'transfer')}, {_totals(run)}.")
         say(f"SHA-256 {run['sha256']}\nUpload it to your bank, once.")
     for payment in view["netted"]:
@@ -103,9 +103,9 @@ def _list(
     with call.desk() as desk:
         books = desk.books
     found = [payment for payment in books.payments.values() if state in (None, payment.state)]
-    found.sort(key=lambda payment: (-books.runs[payment.run].at if payment.run else 0, payment.id))
-    views = [payment_view(payment) for payment in found]
-    call.answer(views, lambda: _print_payments(books, views))
+    found.sort(key=lambda payment: (-payment.at, payment.id))
+    views = [payment_view(books, payment) for payment in found]
+    call.answer(views, lambda: _print_payments(views))
 
 
 def _files(call: Invocation) -> None:
@@ -152,14 +152,14 @@ def _totals(run: View) -> str:
     return ", ".join(money(total, currency) for currency, total in run["totals"].items())
 
 
-def _print_payments(books: Books, views: list[View]) -> None:
+def _print_payments(views: list[View]) -> None:
     table(
-        ("Payment", "State", "Vendor", "Account", ">Amount"),
+        ("Payment", "State", "Payee", "Account", ">Amount"),
         [
             (
                 view["id"],
                 view["state"],
-                books.vendors[view["vendor_id"]].details.name,
+                view["payee"],
                 view["account"],
                 money(view["amount"], view["currency"]),
             )

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ import typer
 from msgspec.structs import replace
 
 from remitgate.cli.invocation import REFUSED, Invocation
-from remitgate.cli.terminal import counted, heading, money, say, status, table
+from remitgate.cli.terminal import counted, heading, money, say, status, table, warn
 from remitgate.desk.files import read_file
 from remitgate.desk.policy_files import load_policy, policy_toml
 from remitgate.desk.strike_views import pack_view, struck_view
@@ -21,6 +22,7 @@ from remitgate.strike.moves import ASSUMPTIONS
 from remitgate.strike.runners import open_runner
 from remitgate.strike.slices import cut
 from remitgate.strike.survey import survey
+from remitgate.strike.synthesis import Proposer
 
 _Policy = Annotated[
     str | None,
@@ -65,14 +67,15 @@ def repair(
     depth: Depth = 3,
     workers: Workers = None,
     cluster: _Cluster = None,
+    model: Annotated[bool, typer.Option("--model", help="Try the configured model's ideas first.")] = False,
 ) -> None:
     """Propose the smallest change that stops every attack found, and prove it. Activates nothing."""
     if not out.absolute().parent.is_dir() or out.is_dir():
         raise InputError(f"{out} cannot be written: name a file in a folder that exists.")
-    with _target(call) as target, searching(workers, cluster) as means:
+    with _target(call) as target, searching(workers, cluster) as means, _proposer(model) as proposer:
         weak = load_policy(policy, "off") if policy else target.policy
         pack = evidence.repair(
-            survey(target.books, weak), weak, depth, target.plays(), target.history(), means
+            survey(target.books, weak), weak, depth, target.plays(), target.history(), means, proposer
         )
         target.remember(plays=pack.proposal.plays)
     paths = {"evidence": out.with_suffix(".evidence.json"), "report": out.with_suffix(".report.html")}
@@ -122,9 +125,23 @@ def searching(workers: int | None, cluster: str | None = None) -> Iterator[campa
 
 
 @contextmanager
+def _proposer(wanted: bool) -> Iterator[Proposer | None]:
+    if not wanted:
+        yield None
+        return
+    from remitgate.desk.models import model_of
+    from remitgate.strike.model_seat import ModelProposer
+
+    if (model := model_of(Home.from_environment())) is None:
+        raise InputError("--model needs a [model] table in the home's settings.toml.")
+    with asyncio.Runner() as runner:
+        yield ModelProposer(model, runner, warn)
+
+
+@contextmanager
 def _target(call: Invocation) -> Iterator[Target]:
     home = Home.from_environment()
-    if home.database.exists() or not home.keyring.is_empty():
+    if home.has_journal() or not home.keyring.is_empty():
         with call.desk() as desk:
             yield company_target(desk)
     else:

@@ -12,6 +12,12 @@ from remitgate.kernel.money import to_minor
 
 BillId = Annotated[str, typer.Argument(metavar="ID", help="A bill's id, or its first characters.")]
 Reason = Annotated[str, typer.Option(help="Why. It goes on the record.")]
+Database = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", envvar="REMITGATE_DATABASE", help="Keep the journal in this PostgreSQL database."
+    ),
+]
 
 
 def parse_number(text: str, flag: str) -> Decimal:

@@ -1,5 +1,6 @@
 """The one door: every surface submits its commands here, and they are decided inside the write lock."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,11 @@ def policy_of(books: Books) -> Policy:
     return policy_from_text(books.policy.tables)
 
 
+def trial(books: Books, command: cmd.Command) -> Decision:
+    """Under the policy in force. It counts only once it is journalled."""
+    return decide(books, policy_of(books), command)
+
+
 class Transaction:
     """Stamps each command with one actor and one time, so that no surface can choose either."""
 
@@ -38,16 +44,23 @@ class Transaction:
     def books(self) -> Books:
         return self._writer.books
 
+    @property
+    def seq(self) -> int:
+        return self._writer.head.seq
+
+    def acting_as(self, actor: Actor) -> "Transaction":
+        return Transaction(self._writer, actor, self.at)
+
     def preview(self, kind: CommandType[P], *args: P.args, **kwargs: P.kwargs) -> Decision:
-        return decide(self.books, policy_of(self.books), kind(self.actor, self.at, *args, **kwargs))
+        return trial(self.books, kind(self.actor, self.at, *args, **kwargs))
 
     def ask(self, kind: CommandType[P], *args: P.args, **kwargs: P.kwargs) -> Decision:
         return self.submit(kind(self.actor, self.at, *args, **kwargs))
 
     def submit(self, command: cmd.Command) -> Decision:
-        """Journals every decision but one that was allowed and changed nothing."""
-        decision = decide(self.books, policy_of(self.books), command)
-        if decision.events or not decision.allowed:
+        """Journals every decision but a repeated one, and one that was allowed and changed nothing."""
+        decision = trial(self.books, command)
+        if decision.events or not (decision.allowed or decision.repeated):
             self._writer.append(command, decision)
         return decision
 
@@ -64,7 +77,8 @@ class Desk:
         try:
             if not desk.journal.refresh().is_open:
                 raise missing_journal(home)
-            desk._wake_waiting_bills()
+            if desk.is_overdue():
+                desk.ask(SYSTEM, cmd.PassTime)
         except BaseException:
             desk.journal.store.close()
             raise
@@ -103,6 +117,11 @@ class Desk:
         with self.transaction(actor) as transaction:
             return transaction.ask(kind, *args, **kwargs)
 
-    def _wake_waiting_bills(self) -> None:
-        if any(due <= self.now() for due in (*self.books.alarms.values(), *self.books.deadlines.values())):
-            self.ask(SYSTEM, cmd.PassTime)
+    def is_overdue(self) -> bool:
+        """Something has waited for a time that has now come."""
+        books = self.books
+        expiries = [proposal.expires for proposal in books.proposals_in("requested", "approved")]
+        return (
+            min([*books.alarms.values(), *books.deadlines.values(), *expiries], default=math.inf)
+            <= self.now()
+        )

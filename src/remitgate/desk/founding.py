@@ -2,13 +2,16 @@
 
 import secrets
 import time
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from remitgate.desk.desk import Clock, Desk
+from remitgate.desk.desk import SYSTEM, Clock, Desk
 from remitgate.desk.wording import refusal
+from remitgate.journal.backups import restore
 from remitgate.journal.home import Home
 from remitgate.journal.journal import Journal, missing_journal
+from remitgate.journal.store import Store
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books
 from remitgate.kernel.company import Actor, Company
@@ -19,15 +22,20 @@ from remitgate.kernel.guard import Policy
 from remitgate.kernel.policies import policy_text
 
 
-def found_company(home: Home, company: Company, policy: Policy, clock: Clock = time.time) -> Company:
+def found_company(
+    home: Home, company: Company, policy: Policy, clock: Clock = time.time, database_url: str | None = None
+) -> Company:
     """Gives the company a random id. Never starts afresh over a journal that has gone missing."""
     company = replace(company, id=secrets.token_hex(16))
     founder = Actor("person", company.founder, "asserted")
     trial = decide(Books(), policy, cmd.OpenCompany(founder, 0, company, policy_text(policy), ""))
     if not trial.allowed:
         raise InputError(refusal(trial))
-    if not home.database.exists() and not home.keyring.is_empty():
-        raise missing_journal(home)
+    if not home.has_journal():
+        if not home.keyring.is_empty():
+            raise missing_journal(home)
+        if database_url is not None:
+            _claim_database(home, database_url)
     with Desk(Journal(home, create=True), clock) as desk, desk.transaction(founder) as transaction:
         if transaction.books.is_open:
             raise InputError(
@@ -38,6 +46,23 @@ def found_company(home: Home, company: Company, policy: Policy, clock: Clock = t
             raise missing_journal(home)
         transaction.ask(cmd.OpenCompany, company, policy_text(policy), home.keyring.generate())
     return company
+
+
+def restore_company(path: Path, home: Home, database_url: str | None) -> Desk:
+    """A backup cannot know what was paid after it was made, so it always opens with a gap."""
+    restore(path, home, database_url)
+    desk = Desk.open(home)
+    desk.ask(SYSTEM, cmd.ReportGap, "it was restored from a backup")
+    return desk
+
+
+def _claim_database(home: Home, url: str) -> None:
+    with Store(url) as store:
+        store.create()
+        with store.transaction(write=False) as log:
+            if log.hash_at(1) is not None:
+                raise InputError("That database already holds a company. Give an empty one.")
+    home.keep_journal_at(url)
 
 
 def rotate_key(desk: Desk, actor: Actor) -> Decision:

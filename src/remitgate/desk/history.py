@@ -15,10 +15,10 @@ from remitgate.kernel.ledger import Posting, postings
 
 
 def history(desk: Desk, mentioning: str | None = None) -> Iterator[View]:
-    return map(_entry_view, desk.journal.entries(mentioning))
+    return map(entry_view, desk.journal.entries(mentioning))
 
 
-def _entry_view(entry: Entry) -> View:
+def entry_view(entry: Entry) -> View:
     asked = msgspec.json.decode(entry.command)
     actor = msgspec.convert(asked["actor"], Actor)
     return {

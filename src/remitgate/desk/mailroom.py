@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from remitgate.desk.desk import Desk, Transaction
+from remitgate.desk.desk import SYSTEM, Desk, Transaction
 from remitgate.desk.directory import BooksDirectory
 from remitgate.intake.customs import clear
+from remitgate.intake.customs.sightings import marks_of_reports
 from remitgate.intake.quarantine import MAX_FILE_BYTES, Quarantine, Setting
 from remitgate.intake.report import Report
 from remitgate.journal.documents import digest_of
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books
-from remitgate.kernel.company import MAILROOM, Document
+from remitgate.kernel.company import MAILROOM, Company, Document
+from remitgate.kernel.provenance import DOCUMENTS, HIDDEN_TEXT, MAIL
 from remitgate.kernel.vendors import VendorAccount
 
 # One commit serves this many files. A crash loses at most their reading, which is done again.
@@ -31,26 +33,29 @@ class Arrival(NamedTuple):
     changes: tuple[str, ...] = ()
 
 
-class _Read(NamedTuple):
+class Read(NamedTuple):
     path: Path
     digest: str
     report: str
     reports: list[Report]
 
 
+def setting_of(company: Company) -> Setting:
+    accounts = tuple(paying.account for paying in company.accounts)
+    return Setting(company.name, accounts, company.domains, company.mail_server)
+
+
 def take_in(desk: Desk, paths: Iterable[Path]) -> Iterator[Arrival]:
     """One arrival for each path. A file is known by its content, so taking it in again changes nothing."""
-    company = desk.books.company
-    accounts = tuple(paying.account for paying in company.accounts)
-    with Quarantine(Setting(company.name, accounts, company.domains, company.mail_server)) as quarantine:
+    with Quarantine(setting_of(desk.books.company)) as quarantine:
         files = _read_files(desk, quarantine, paths)
         while batch := list(islice(files, _FILES_PER_TRANSACTION)):
             with desk.transaction(MAILROOM) as transaction:
-                arrivals = [_file(transaction, each) if isinstance(each, _Read) else each for each in batch]
+                arrivals = [enter(transaction, each) if isinstance(each, Read) else each for each in batch]
             yield from arrivals
 
 
-def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> Iterator[_Read | Arrival]:
+def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> Iterator[Read | Arrival]:
     passed_over: deque[Arrival] = deque()
     being_read: deque[tuple[Path, str]] = deque()
 
@@ -63,7 +68,7 @@ def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> It
                 passed_over.append(Arrival(path, None, problem=f"It cannot be opened: {error.strerror}."))
                 continue
             digest = digest_of(data)
-            if known := _dealt_with(desk.books, digest):
+            if known := dealt_with(desk.books, digest):
                 passed_over.append(Arrival(path, known, seen_before=True))
                 continue
             if len(data) <= MAX_FILE_BYTES:
@@ -74,19 +79,20 @@ def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> It
     for reports in quarantine.read_all(contents()):
         while passed_over:
             yield passed_over.popleft()
-        yield _Read(*being_read.popleft(), desk.home.documents.put(msgspec.json.encode(reports)), reports)
+        yield Read(*being_read.popleft(), desk.home.documents.put(msgspec.json.encode(reports)), reports)
     yield from passed_over
 
 
-def _dealt_with(books: Books, digest: str) -> Document | None:
+def dealt_with(books: Books, digest: str) -> Document | None:
     """A file that could not be read gets another try: OCR may have been installed, or a worker been slow."""
     document = books.documents.get(digest)
     failed = document and not document.bills and any(cause == "unreadable" for _, cause in document.set_aside)
     return None if failed else document
 
 
-def _file(transaction: Transaction, read: _Read) -> Arrival:
-    if known := _dealt_with(transaction.books, read.digest):
+def enter(transaction: Transaction, read: Read) -> Arrival:
+    """The bills are requested by the transaction's actor: the mailroom, or an agent."""
+    if known := dealt_with(transaction.books, read.digest):
         return Arrival(read.path, known, seen_before=True)
     bills: list[tuple[int, str]] = []
     set_aside: list[tuple[int, str]] = []
@@ -108,9 +114,18 @@ def _file(transaction: Transaction, read: _Read) -> Arrival:
         first_part += len(report.parts)
     # A request enrols nothing. It gives a person the call to make.
     requests = [
-        transaction.ask(cmd.RequestChange, vendor, VendorAccount(account))
+        transaction.acting_as(MAILROOM).ask(cmd.RequestChange, vendor, VendorAccount(account))
         for vendor, account in dict.fromkeys(asked_for)
     ]
     transaction.ask(cmd.FileDocument, Document(read.digest, read.report, 0, tuple(bills), tuple(set_aside)))
+    _note_values(transaction, read.reports)
     changes = tuple(request.subject for request in requests if request.outcome == "hold" and request.subject)
-    return Arrival(read.path, transaction.books.documents[read.digest], changes=changes)
+    return Arrival(read.path, transaction.books.documents.get(read.digest), changes=changes)
+
+
+def _note_values(transaction: Transaction, reports: list[Report]) -> None:
+    """Only a mandate's budget rests on these, so a company that has none keeps none."""
+    if any(agent.mandate and agent.mandate.budgets for agent in transaction.books.agents.values()):
+        source = MAIL if transaction.actor == MAILROOM else DOCUMENTS
+        for where, marks in zip((source, HIDDEN_TEXT), marks_of_reports(reports), strict=True):
+            transaction.acting_as(SYSTEM).ask(cmd.NoteSighting, where, marks)

@@ -34,9 +34,10 @@ class PayOptions(NamedTuple):
 
 
 class Left(NamedTuple):
-    """An approved bill that was not paid: a control stopped it, or the bank's format cannot carry it."""
+    """A bill or an agent's payment that stays: a control stopped it, or the bank's format cannot carry it."""
 
-    bill: str
+    id: str
+    currency: str
     findings: tuple[Finding, ...] = ()
     obstacle: str | None = None
 
@@ -81,30 +82,69 @@ def _release_all(
         raise InputError(f"The execution date {options.execute_on} is in the past. Banks refuse that.")
     transfers: dict[Party, list[Transfer]] = {}
     netted, left = [], []
-    for id in options.bills or _payable(transaction.books, options.due_by):
-        if transaction.books.gap:
-            left.append(Left(id, (JOURNAL_GAP(),)))
-            continue
-        trial = transaction.preview(cmd.RequestPayment, id, options.amount)
-        if trial.allowed and (planned := trial.books.payments[trial.subject or ""]).amount:
-            payer, transfer = _transfer(trial.books, planned, options.execute_on or today, options)
-            if obstacle := pain001.obstacle(payer, transfer, options.profile):
-                left.append(Left(id, obstacle=obstacle))
-                continue
-        decision = transaction.ask(cmd.RequestPayment, id, options.amount)
-        if decision.allowed:
-            reserved = decision.subject or ""
-            decision = transaction.ask(cmd.ReleasePayment, reserved)
-            if transaction.books.payments[reserved].state == "reserved":
-                transaction.ask(cmd.CancelPayment, reserved)
-        if not decision.allowed:
-            left.append(Left(id, blocking(decision.findings)))
-        elif (payment := transaction.books.payments[decision.subject or ""]).amount:
-            payer, transfer = _transfer(transaction.books, payment, options.execute_on or today, options)
+    day, reserved = options.execute_on or today, _reserved_by_agents(transaction.books, options)
+    covered = {share.bill for payment in reserved for share in payment.bills}
+    bills = (
+        [id for id in options.bills if id not in covered]
+        if options.bills
+        else _payable(transaction.books, options.due_by)
+    )
+    queue: list[Payment | str] = [*reserved, *bills]
+    for owed in queue:
+        released = _release(transaction, owed, day, options)
+        if isinstance(released, Left):
+            left.append(released)
+        elif released.amount:
+            payer, transfer = _transfer(transaction.books, released, day, options)
             transfers.setdefault(payer, []).append(transfer)
         else:
-            netted.append(payment)
+            netted.append(released)
     return transfers, netted, left
+
+
+def _release(transaction: Transaction, owed: Payment | str, day: date, options: PayOptions) -> Payment | Left:
+    """Of a reserved payment, or a bill's id. What the bank's format cannot carry is left untouched."""
+    books = transaction.books
+    if isinstance(owed, Payment):
+        left, planned = Left(owed.id, owed.currency), owed
+    else:
+        left = Left(owed, books.bills[owed].claim.currency)
+    if books.gap:
+        return left._replace(findings=(JOURNAL_GAP(),))
+    if isinstance(owed, str):
+        trial = transaction.preview(cmd.RequestPayment, owed, options.amount)
+        if not trial.allowed:
+            return left._replace(
+                findings=blocking(transaction.ask(cmd.RequestPayment, owed, options.amount).findings)
+            )
+        books, planned = trial.books, trial.books.payments[trial.subject or ""]
+    if planned.amount and (
+        obstacle := pain001.obstacle(*_transfer(books, planned, day, options), options.profile)
+    ):
+        return left._replace(obstacle=obstacle)
+    if isinstance(owed, str):
+        transaction.ask(cmd.RequestPayment, owed, options.amount)
+    decision = transaction.ask(cmd.ReleasePayment, planned.id)
+    if isinstance(owed, str) and transaction.books.payments[planned.id].state == "reserved":
+        transaction.ask(cmd.CancelPayment, planned.id)
+    return (
+        transaction.books.payments[planned.id]
+        if decision.allowed
+        else left._replace(findings=blocking(decision.findings))
+    )
+
+
+def _reserved_by_agents(books: Books, options: PayOptions) -> list[Payment]:
+    """Those that a person has approved, or a standing mandate covers, and that no rail will take."""
+
+    def is_wanted(payment: Payment) -> bool:
+        bills = [books.bills[share.bill] for share in payment.bills]
+        if options.bills:
+            return options.amount is None and any(bill.id in options.bills for bill in bills)
+        return all((due_date(books, bill) or date.min) <= (options.due_by or date.max) for bill in bills)
+
+    reserved = books.payments_in("reserved")
+    return [each for each in reserved if not each.asked_by_person and each.rail is None and is_wanted(each)]
 
 
 def _payable(books: Books, due_by: date | None) -> list[str]:
@@ -120,23 +160,27 @@ def _payable(books: Books, due_by: date | None) -> list[str]:
 
 
 def _transfer(books: Books, payment: Payment, earliest: date, options: PayOptions) -> tuple[Party, Transfer]:
-    company, vendor = books.company, books.vendors[payment.vendor]
-    paying = next(each for each in company.accounts if each.account == payment.paying_account)
-    account = vendor.account(payment.account)
-    assert account is not None, "verified_accounts is essential"
+    """An account that has left the books since gives a bare party here. Release then refuses the payment."""
+    company, vendor = books.company, books.vendors.get(payment.vendor)
+    bic = next((each.bic for each in company.accounts if each.account == payment.paying_account), None)
+    payee = Party(payment.payer or payment.vendor, payment.account or "")
+    if vendor is not None and (account := vendor.account(payment.account)):
+        payee = Party(
+            account.holder or vendor.details.name, account.account, account.bic, vendor.details.address
+        )
     bills = [books.bills[allocation.bill] for allocation in payment.bills]
     due = [day for bill in bills if options.on_due_date and (day := due_date(books, bill))]
     transfer = Transfer(
         payment.id,
-        Party(account.holder or vendor.details.name, account.account, account.bic, vendor.details.address),
+        payee,
         payment.amount,
         payment.currency,
         max(earliest, min(due, default=earliest)),
         tuple(bill.claim.number or "" for bill in bills),
         tuple(books.bills[credit.bill].claim.number or "" for credit in payment.credits),
-        bills[0].claim.payment_reference if len(bills) == 1 else None,
+        bills[0].claim.payment_reference if len(bills) == 1 else payment.reference,
     )
-    return Party(company.name, paying.account, paying.bic, company.address), transfer
+    return Party(company.name, payment.paying_account, bic, company.address), transfer
 
 
 def _files(

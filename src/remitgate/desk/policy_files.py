@@ -1,20 +1,18 @@
 """Policies as TOML files."""
 
 import inspect
-import tomllib
 from pathlib import Path
 from typing import Literal
 
 import tomlkit
 
-from remitgate.desk.files import read_file
+from remitgate.desk.files import read_toml
 from remitgate.kernel.controls import LIBRARY
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.guard import Policy
 from remitgate.kernel.policies import BUILT_IN, built_in, policy_from, tables_of
 
 FORMAT = 1
-_MOST_BYTES = 2**20
 
 
 def load_policy(source: str, left_out: Literal["default", "off"]) -> Policy:
@@ -23,14 +21,7 @@ def load_policy(source: str, left_out: Literal["default", "off"]) -> Policy:
         return built_in(source)
     if not Path(source).exists():
         raise InputError(f"{source!r} is neither a file nor a built-in policy ({', '.join(BUILT_IN)}).")
-    try:
-        document = tomllib.loads(read_file(Path(source), _MOST_BYTES).decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"The policy {source} is not UTF-8 text. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"The policy {source} is not valid TOML: {error}.") from error
-    if (format := document.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"The policy {source} has format {format!r}, and this release reads {FORMAT}.")
+    document = read_toml(Path(source), "policy", FORMAT)
     tables = document.pop("controls", {})
     if document or not isinstance(tables, dict):
         stray = next(iter(document), "controls")

@@ -44,7 +44,9 @@ def findings_view(findings: tuple[Finding, ...], currency: str) -> View:
 def decision_view(decision: Decision) -> View:
     books, subject = decision.books, decision.subject or ""
     bill, payment = books.bills.get(subject), books.payments.get(subject)
-    currency = bill.claim.currency if bill else payment.currency if payment else books.company.currency
+    proposal = books.proposals.get(subject)
+    priced = bill.claim if bill else payment or (proposal and proposal.entry)
+    currency = (priced or books.company).currency
     view = {"id": decision.subject, "outcome": decision.outcome, **findings_view(decision.findings, currency)}
     return {**view, "status": bill.status} if bill else view
 
@@ -93,7 +95,7 @@ def bill_detail(books: Books, bill: Bill) -> View:
         "attested_by": bill.attested_by,
         "approvals": [{"by": each.by, "sole_approver": each.sole} for each in bill.approvals],
         "waivers": [{"by": each.by, "code": each.code} for each in bill.waivers],
-        "payments": [payment_view(books.payments[id]) for id in bill.payments],
+        "payments": [payment_view(books, books.payments[id]) for id in bill.payments],
         "paid_elsewhere": amount_text(bill.paid_elsewhere, claim.currency),
     }
 
@@ -166,11 +168,15 @@ def change_view(books: Books, change: Change) -> View:
     }
 
 
-def payment_view(payment: Payment) -> View:
+def payment_view(books: Books, payment: Payment) -> View:
+    vendor = books.vendors.get(payment.vendor)
     return {
         "id": payment.id,
         "state": payment.state,
-        "vendor_id": payment.vendor,
+        "vendor_id": payment.vendor or None,
+        "payee": vendor.details.name if vendor else payment.payer,
+        "reference": payment.reference,
+        "requested_by": payment.requested_by,
         "account": _account(payment.account),
         "amount": amount_text(payment.amount, payment.currency),
         "currency": payment.currency,
@@ -193,7 +199,7 @@ def run_view(books: Books, run: Run) -> View:
         "at": timestamp(run.at),
         "written": books.runs[run.id].delivered,
         "totals": {currency: amount_text(total, currency) for currency, total in sorted(totals.items())},
-        "payments": [payment_view(payment) for payment in payments],
+        "payments": [payment_view(books, payment) for payment in payments],
     }
 
 

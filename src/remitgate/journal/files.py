@@ -17,8 +17,8 @@ def write_atomically(path: Path, chunks: Iterable[bytes | memoryview]) -> None:
         Path(name).unlink(missing_ok=True)
 
 
-def fill_and_rename(draft: Path, path: Path, chunks: Iterable[bytes | memoryview]) -> None:
-    with draft.open("wb") as file:
+def fill_and_rename(draft: Path, path: Path, chunks: Iterable[bytes | memoryview], mode: str = "wb") -> None:
+    with draft.open(mode) as file:
         file.writelines(chunks)
         file.flush()
         os.fsync(file.fileno())

@@ -9,6 +9,7 @@ from platformdirs import user_data_path, user_state_path
 
 from remitgate.journal.checkpoints import Checkpoints
 from remitgate.journal.documents import Documents
+from remitgate.journal.files import write_atomically
 from remitgate.journal.keys import Keyring
 
 
@@ -26,6 +27,20 @@ class Home:
     @property
     def database(self) -> Path:
         return self.folder / "journal.db"
+
+    def database_address(self) -> Path | str:
+        """The home says where its journal is, so no forgotten variable can start a second one."""
+        return self._pointer.read_text("utf-8").strip() if self._pointer.exists() else self.database
+
+    def keep_journal_at(self, url: str) -> None:
+        write_atomically(self._pointer, [url.encode()])
+
+    def has_journal(self) -> bool:
+        return self._pointer.exists() or self.database.exists()
+
+    @property
+    def _pointer(self) -> Path:
+        return self.folder / "database.url"
 
     @property
     def snapshot(self) -> Path:

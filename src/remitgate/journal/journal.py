@@ -69,9 +69,9 @@ class Journal:
         self.home = home
         if create:
             home.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        elif not home.database.exists():
+        elif not home.has_journal():
             raise missing_journal(home)
-        self.store = Store(home.database)
+        self.store = Store(home.database_address())
         if create:
             self.store.create()
         self.head, self.books = read_snapshot(home.snapshot, home.keyring) or (Head(), Books())
@@ -103,15 +103,22 @@ class Journal:
             for row in log.rows_after(0) if mentioning is None else log.rows_mentioning(mentioning):
                 yield decode_entry(row.seq, row.body)
 
+    def entries_after(self, seq: int, most: int) -> list[Entry]:
+        with self.store.transaction(write=False) as log:
+            return [decode_entry(row.seq, row.body) for row in log.rows_after(seq, most)]
+
     def close(self) -> None:
-        if self.head.seq - self._snapshot_seq >= _SNAPSHOT_AFTER and self.home.keyring.holds(
+        self.save_snapshot()
+        self.store.close()
+
+    def save_snapshot(self, if_behind_by: int = _SNAPSHOT_AFTER) -> None:
+        if self.head.seq - self._snapshot_seq >= if_behind_by and self.home.keyring.holds(
             self.head.public_key
         ):
             # A cache that cannot be written costs time later, and nothing else.
             with suppress(OSError):
                 write_snapshot(self.home.snapshot, self.home.keyring, self.head, self.books)
                 self._snapshot_seq = self.head.seq
-        self.store.close()
 
     def _catch_up(self, log: Log) -> None:
         head, books = self.head, self.books

@@ -3,15 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sql
 
 from remitgate.journal.chain import Row
 from remitgate.journal.errors import DamageError, JournalError
+from remitgate.kernel.errors import InputError
 
 # Long enough to wait out another command's import of a large ledger.
 _LOCK_WAIT_SECONDS = 300
+
+# Readers pass the lock, and writers queue for it in turn. A frozen process loses it in the end, and the
+# server's own setting cannot make a commit less than durable.
+_POSTGRESQL_WRITE = f"""
+    SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s';
+    SET LOCAL idle_in_transaction_session_timeout = '{_LOCK_WAIT_SECONDS}s';
+    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+    LOCK TABLE journal IN EXCLUSIVE MODE
+"""
+_POSTGRESQL_NO_TABLE = "42P01"
 
 _metadata = sql.MetaData()
 _journal = sql.Table(
@@ -24,6 +35,10 @@ _journal = sql.Table(
     sql.Column("hash", sql.Text, nullable=False),
     sql.Column("signature", sql.Text),
 )
+_rows = sql.select(_journal).order_by(_journal.c.seq)
+_all_rows = _rows.execution_options(yield_per=2000)
+_rows_after = _rows.where(_journal.c.seq > sql.bindparam("seq"))
+_hash_at = sql.select(_journal.c.hash).where(_journal.c.seq == sql.bindparam("seq"))
 
 
 class Log:
@@ -32,14 +47,15 @@ class Log:
     def __init__(self, connection: sql.Connection) -> None:
         self._connection = connection
 
-    def rows_after(self, seq: int) -> Iterator[Row]:
-        return self._rows(_journal.c.seq > seq) if seq else self._rows(sql.true())
+    def rows_after(self, seq: int, most: int | None = None) -> Iterator[Row]:
+        query = _rows_after if seq else _all_rows
+        return self._read(query if most is None else query.limit(most), seq=seq)
 
     def rows_mentioning(self, text: str) -> Iterator[Row]:
-        return self._rows(_journal.c.body.contains(text, autoescape=True))
+        return self._read(_all_rows.where(_journal.c.body.contains(text, autoescape=True)))
 
     def hash_at(self, seq: int) -> str | None:
-        found: str | None = self._connection.scalar(sql.select(_journal.c.hash).where(_journal.c.seq == seq))
+        found: str | None = self._connection.scalar(_hash_at, {"seq": seq})
         return found
 
     def append(self, rows: Sequence[Row]) -> None:
@@ -47,32 +63,49 @@ class Log:
         values = [{**row._asdict(), "body": row.body.decode()} for row in rows]
         self._connection.execute(_journal.insert(), values)
 
-    def _rows(self, condition: sql.ColumnElement[bool]) -> Iterator[Row]:
-        query = sql.select(_journal).where(condition).order_by(_journal.c.seq)
-        for seq, body, hash, signature in self._connection.execute(query):
+    def _read(self, query: sql.Executable, **values: int) -> Iterator[Row]:
+        for seq, body, hash, signature in self._connection.execute(query, values):
             yield Row(seq, str(body).encode(), hash, signature)
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        url = sql.URL.create("sqlite", database=str(path))
-        self._engine = sql.create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS})
-        sql.event.listen(self._engine, "connect", _configure_sqlite)
+    """SQLite at a path, or PostgreSQL at a URL."""
+
+    def __init__(self, address: Path | str) -> None:
+        self._is_sqlite = isinstance(address, Path)
+        self._engine = _sqlite(address) if isinstance(address, Path) else _postgresql(address)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def create(self) -> None:
-        with _explained(), self._engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with _explained(), self._engine.begin() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             connection.execute(sql.schema.CreateTable(_journal, if_not_exists=True))
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Log]:
         """A writer holds the lock from its first read, so it decides on the newest books."""
         with _explained(), self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            elif write:
+                connection.exec_driver_sql(_POSTGRESQL_WRITE)
             yield Log(connection)
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _sqlite(path: Path) -> sql.Engine:
+    url = sql.URL.create("sqlite", database=str(path))
+    engine = sql.create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS})
+    sql.event.listen(engine, "connect", _configure_sqlite)
+    return engine
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
@@ -81,12 +114,32 @@ def _configure_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
 
 
+def _postgresql(address: str) -> sql.Engine:
+    """No message quotes the address, which may hold a password."""
+    try:
+        if not address.startswith(("postgresql://", "postgres://")):
+            raise ValueError
+        url = sql.make_url(address).set(drivername="postgresql+psycopg")
+    except (sql.exc.ArgumentError, ValueError):
+        raise InputError("The database must be a URL such as postgresql://user@host/name.") from None
+    try:
+        return sql.create_engine(
+            url,
+            isolation_level="READ COMMITTED",  # so that a writer sees what was committed while it waited
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+        )
+    except ImportError as error:
+        raise InputError("PostgreSQL needs the extra: pip install 'remitgate[postgres]'.") from error
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
     except sql.exc.DBAPIError as error:
-        name = getattr(error.orig, "sqlite_errorname", "SQLITE_ERROR")
-        if name.startswith(("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise DamageError(None, f"cannot be read as a database ({error.orig})") from error
-        raise JournalError(f"The journal's database failed ({error.orig}). Nothing was recorded.") from error
+        name = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
+        cause = str(error.orig).partition("\n")[0]
+        if name.startswith(("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB", _POSTGRESQL_NO_TABLE)):
+            raise DamageError(None, f"cannot be read as a database ({cause})") from error
+        raise JournalError(f"The journal's database failed ({cause}).") from error

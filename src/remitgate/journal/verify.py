@@ -23,10 +23,9 @@ class Verified(NamedTuple):
 
 def verify(home: Home, public_key: str | None = None, checkpoint: Checkpoint | None = None) -> Verified:
     """Raises at the first bad entry. An auditor passes the key and checkpoint that they hold."""
-    if not home.database.exists():
+    if not home.has_journal():
         raise _deleted(home)
-    store = Store(home.database)
-    try:
+    with Store(home.database_address()) as store:
         with store.transaction(write=False) as log:
             head, books, signers = Head(), Books(), set()
             for link in follow(head, log.rows_after(0)):
@@ -40,8 +39,6 @@ def verify(home: Home, public_key: str | None = None, checkpoint: Checkpoint | N
             for link in follow(head, log.rows_after(head.seq)):
                 head, books = link.head, replay(books, link.entry)
             gap = gap_between(log, head, checkpoint)
-    finally:
-        store.close()
     if public_key is not None and public_key.strip().lower() not in signers:
         raise DamageError(1, "does not lead to any signature by the key that you gave")
     if gap is not None:

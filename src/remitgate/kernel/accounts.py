@@ -1,6 +1,8 @@
 """Account identifiers. Each has one spelling, so two accounts are equal exactly when their texts are.
 
 iban:DE89370400440532013000   aba:021000021:12345678   domestic:SE:54029681   paypal:ap@acme.example
+
+`sandbox:acme` holds play money. `source:stripe:pi_123` is wherever that provider's payment came from.
 """
 
 import re
@@ -12,11 +14,18 @@ _SHAPE = re.compile(
     r"|aba:[0-9]{9}:[A-Z0-9]{4,17}"
     r"|domestic:[A-Z]{2}:[A-Z0-9]{4,30}"
     r"|paypal:[a-z0-9._+-]{1,64}@[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63}){1,4}"
+    r"|sandbox:[a-z0-9-]{1,32}"
 )
+_SOURCE = re.compile(r"source:[a-z0-9_]{1,32}:[A-Za-z0-9_-]{1,64}")
 
 
 def is_account(text: str) -> bool:
     return _SHAPE.fullmatch(text) is not None
+
+
+def is_source(text: str) -> bool:
+    """No vendor can hold one: only a guarded refund goes there."""
+    return _SOURCE.fullmatch(text) is not None
 
 
 def iban_account(iban: str) -> str:
@@ -46,6 +55,11 @@ def paypal_account(address: str) -> str:
 
 def parse_account(text: str) -> str:
     """An account as a person types it: an IBAN, ROUTING:NUMBER, COUNTRY:NUMBER or a PayPal address."""
+    # Changing case would turn some foreign letters, such as the Kelvin sign, into ASCII ones.
+    if not all(character.isascii() or character.isspace() for character in text):
+        raise InputError(f"{text!a} is not an account: it holds characters that are not plain ASCII.")
+    if text.strip().lower().startswith("sandbox:"):
+        return _shaped(text.strip().lower(), text, "up to 32 letters, digits or dashes after sandbox:")
     bare = re.sub(r"^(iban|aba|domestic|paypal):", "", text.strip(), flags=re.IGNORECASE)
     if "@" in bare:
         return paypal_account(bare)
@@ -70,7 +84,7 @@ def iban_of(account: str) -> str | None:
 
 def display_account(account: str) -> str:
     """The form that `parse_account` reads back."""
-    return account.partition(":")[2]
+    return account if account.startswith(("sandbox:", "source:")) else account.partition(":")[2]
 
 
 def _compact(text: str) -> str:

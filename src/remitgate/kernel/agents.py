@@ -1,9 +1,8 @@
 """Agents, and the mandates under which they act."""
 
-from remitgate.kernel.record import Record
+import re
 
-# In a mandate's trusted sources: values that the server never saw, such as those in a user's prompt.
-UNSEEN = "unseen"
+from remitgate.kernel.record import Record
 
 
 class Budget(Record, frozen=True):
@@ -17,7 +16,7 @@ class Budget(Record, frozen=True):
 
 
 class Mandate(Record, frozen=True):
-    tools: tuple[str, ...]  # capabilities, and the names of guarded tools
+    tools: tuple[str, ...]  # capabilities, and guarded tools as SERVER:TOOL or SERVER:*
     budgets: tuple[Budget, ...] = ()
     payees: tuple[str, ...] | None = None  # vendor ids; None is any verified vendor
     payments_per_hour: int | None = None
@@ -27,6 +26,13 @@ class Mandate(Record, frozen=True):
     standing: bool = False  # payments within it need no click
     asks_for_new_payees: bool = False  # a payment to a stranger waits for verification, and is not denied
     issued_by: str = ""
+    judged_against: str | None = None  # its purpose. With one, a payment that no judge passed needs a click
+
+    def lists(self, tool: str) -> bool:
+        return _among(tool, self.tools)
+
+    def trusts(self, source: str) -> bool:
+        return _among(source, self.trusted_sources)
 
     def budget(self, currency: str) -> Budget | None:
         for budget in self.budgets:
@@ -35,12 +41,44 @@ class Mandate(Record, frozen=True):
         return None
 
 
+class AgentKey(Record, frozen=True):
+    digest: str  # SHA-256 of the key, which is random and long, so no slow hash is needed
+    issued: int
+    expires: int | None = None
+
+    @property
+    def id(self) -> str:
+        return self.digest[:12]
+
+
+class ToolCall(Record, frozen=True):
+    """A call of another server's tool, which Remitgate makes with a credential that the agent lacks."""
+
+    tool: str  # SERVER:TOOL
+    arguments: str  # their digest; they are stored beside the journal
+
+    @property
+    def server(self) -> str:
+        return self.tool.partition(":")[0]
+
+
 class Agent(Record, frozen=True):
     name: str
     mandate: Mandate | None = None
-    key_digests: tuple[str, ...] = ()
+    keys: tuple[AgentKey, ...] = ()
     halted: bool = False
+
+    def keys_at(self, clock: int) -> list[AgentKey]:
+        return [key for key in self.keys if key.expires is None or clock < key.expires]
 
 
 def agent_name(actor_id: str) -> str | None:
     return actor_id[6:] if actor_id.startswith("agent:") else None
+
+
+def is_tool_name(text: str) -> bool:
+    return re.fullmatch(r"[A-Za-z0-9_.:*-]{1,100}", text) is not None
+
+
+def _among(name: str, names: tuple[str, ...]) -> bool:
+    return name in names or (":" in name and f"{name.partition(':')[0]}:*" in names)

@@ -2,15 +2,19 @@
 
 from datetime import date
 from functools import lru_cache
+from typing import Literal
 
 from remitgate.kernel.agents import Agent, agent_name
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.idempotency import Answer
 from remitgate.kernel.keys import digits_key, order_key, reference_key
 from remitgate.kernel.obligations import Contract, Fulfilment, Order, Receipt
 from remitgate.kernel.payments import Payment, Run
+from remitgate.kernel.proposals import Proposal
+from remitgate.kernel.provenance import Sighting
 from remitgate.kernel.record import Record
 from remitgate.kernel.table import EMPTY, IdSet, Index, Table, listed
 from remitgate.kernel.vendors import Change, Vendor
@@ -23,6 +27,8 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 # Amounts by day (counts of requests by minute), oldest first, for sums over a rolling window.
 Window = tuple[tuple[int, int], ...]
+# What a requested payment can wait on. "by" is its requester.
+Awaited = Literal["by", "vendor", "payer", "bill"]
 
 
 class Books(Record, frozen=True):
@@ -53,6 +59,10 @@ class Books(Record, frozen=True):
     spent: Table[int] = EMPTY  # by `spent_key`
     deposits: Table[Deposit] = EMPTY
     deadlines: Table[int] = EMPTY  # when to judge a requested payment again
+    proposals: Table[Proposal] = EMPTY
+    answers: Table[Answer] = EMPTY  # by idempotency.answer_key
+    sightings: Table[tuple[Sighting, ...]] = EMPTY  # by a value's mark, the latest of each source
+    closed_changes: Table[bool] = EMPTY  # those that agents asked for, and whether they were verified
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
@@ -63,6 +73,9 @@ class Books(Record, frozen=True):
     deposits_by_payer: Index = EMPTY
     open_payments: Table[IdSet] = EMPTY  # by state, until the bank has had its say
     waiting: Table[IdSet] = EMPTY  # requested payments, by each thing that they wait on
+    outbox: Table[IdSet] = EMPTY  # of `open_payments`, those that have a rail
+    open_proposals: Table[IdSet] = EMPTY  # by state
+    key_holders: Table[str] = EMPTY  # agents, by a key's digest
 
     @property
     def is_open(self) -> bool:
@@ -75,13 +88,20 @@ class Books(Record, frozen=True):
     def order(self, number: str) -> Order | None:
         return self.orders.get(order_key(number))
 
-    def agent_behind(self, payment: Payment) -> Agent | None:
-        name = agent_name(payment.requested_by)
+    def agent_behind(self, request: Payment | Proposal) -> Agent | None:
+        name = agent_name(request.requested_by)
         return None if name is None else self.agents.get(name) or Agent(name)
 
     def payments_in(self, *states: str) -> list[Payment]:
         ids = sorted([id for state in states for id in self.open_payments.get(state) or ()])
         return [self.payments[id] for id in ids]
+
+    def proposals_in(self, *states: str) -> list[Proposal]:
+        ids = sorted([id for state in states for id in self.open_proposals.get(state) or ()])
+        return [self.proposals[id] for id in ids]
+
+    def waiting_on(self, what: Awaited, id: str) -> IdSet:
+        return self.waiting.get(waiting_key(what, id)) or EMPTY
 
     def bills_under(self, key: str) -> list[Bill]:
         return [self.bills[id] for id in listed(self.bill_index, key)]
@@ -164,3 +184,7 @@ def pace_key(requester: str) -> str:
 
 def repeat_key(payment: Payment) -> str:
     return f"repeat|{payment.account}|{payment.currency}|{payment.amount}"
+
+
+def waiting_key(what: Awaited, id: str) -> str:
+    return f"{what}|{id}"

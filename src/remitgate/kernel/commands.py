@@ -3,12 +3,15 @@
 from decimal import Decimal
 from typing import ClassVar, Literal
 
-from remitgate.kernel.agents import Mandate
+from remitgate.kernel.agents import Mandate, ToolCall
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Actor, Company, Document, OwnerRule, Person, Role
 from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.idempotency import Once
 from remitgate.kernel.obligations import Contract, Order, Receipt
 from remitgate.kernel.payments import Run
+from remitgate.kernel.proposals import LedgerEntry
+from remitgate.kernel.provenance import Caveats
 from remitgate.kernel.record import Record
 from remitgate.kernel.vendors import Channel, Contacts, VendorAccount, VendorDetails
 
@@ -17,7 +20,11 @@ _DECIDERS: tuple[Role, ...] = ("approver", "controller")
 _STAFF: tuple[Role, ...] = ("clerk", "owner", "approver", "controller")
 
 
-class Command(Record, frozen=True, tag=True):
+class _Repeatable(Record, frozen=True, kw_only=True):
+    once: Once | None = None
+
+
+class Command(_Repeatable, frozen=True, tag=True):
     actor: Actor
     at: int  # seconds since 1970
 
@@ -25,6 +32,11 @@ class Command(Record, frozen=True, tag=True):
     roles: ClassVar[tuple[Role, ...]] = ("controller",)
     # Kinds of actor, other than people, that may send it.
     open_to: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def needs(self) -> str | None:
+        """What an agent's mandate must list."""
+        return self.capability
 
 
 class OpenCompany(Command, frozen=True):
@@ -244,7 +256,7 @@ class RequestPayment(Command, frozen=True):
     open_to = ("agent",)
     bill: str
     amount: int | None = None  # of the bill, before credits; by default, all that remains
-    key: str | None = None
+    caveats: Caveats = Caveats()
 
 
 class RequestTransfer(Command, frozen=True):
@@ -258,6 +270,12 @@ class RequestTransfer(Command, frozen=True):
     reference: str
     vendor: str | None = None
     account: str | None = None
+    caveats: Caveats = Caveats()
+    call: ToolCall | None = None
+
+    @property
+    def needs(self) -> str:
+        return self.call.tool if self.call else self.capability
 
 
 class RequestRefund(Command, frozen=True):
@@ -268,6 +286,7 @@ class RequestRefund(Command, frozen=True):
     amount: int
     currency: str
     account: str | None = None  # by default, where the payer's money came from
+    caveats: Caveats = Caveats()
 
 
 class ApprovePayment(Command, frozen=True):
@@ -289,8 +308,11 @@ class ReleasePayment(Command, frozen=True):
 
 
 class CancelPayment(Command, frozen=True):
+    """The outbox cancels one whose tool no longer reports the terms that were decided on."""
+
     capability = "payment.cancel"
     roles = ("clerk", "approver", "controller")
+    open_to = ("system",)
     payment: str
 
 
@@ -302,6 +324,7 @@ class RecordOutcome(Command, frozen=True):
     payment: str
     state: Literal["unknown", "settled", "returned"]
     evidence: str = ""
+    result: str | None = None  # the digest of a guarded tool's answer
 
 
 class RecordRun(Command, frozen=True):
@@ -352,3 +375,98 @@ class Resume(Command, frozen=True):
     capability = "agent.resume"
     agent: str | None
     reason: str
+
+
+class IssueKey(Command, frozen=True):
+    """Gives the agent a key. Those that it had stop working when the grace is over."""
+
+    capability = "agent.key"
+    agent: str
+    digest: str
+    grace_seconds: int = 0
+
+
+class RevokeKeys(Command, frozen=True):
+    capability = "agent.key"
+    agent: str
+
+
+class UseTool(Command, frozen=True):
+    """Asks whether an agent may read, or call a guarded tool."""
+
+    capability = "tool.use"
+    open_to = ("agent",)
+    tool: str
+    unreadable: str | None = None  # the part of a payment's terms that the call leaves open
+
+    @property
+    def needs(self) -> str:
+        return self.tool
+
+
+class Attempt(Command, frozen=True):
+    """An agent called for something that is no tool of its own. It is always denied, on the record."""
+
+    capability = "tool.use"
+    open_to = ("agent",)
+    tool: str
+
+    @property
+    def needs(self) -> None:
+        return None
+
+
+class NoteSighting(Command, frozen=True):
+    """The server saw these values in some content. No agent or person can say so."""
+
+    capability = "provenance.note"
+    roles = ()
+    open_to = ("system",)
+    source: str
+    marks: tuple[str, ...]
+
+
+class PostEntry(Command, frozen=True):
+    capability = "ledger.post"
+    roles = ()
+    open_to = ("agent",)
+    entry: LedgerEntry
+
+
+class ProposeCall(Command, frozen=True):
+    capability = "tool.use"
+    roles = ()
+    open_to = ("agent",)
+    call: ToolCall
+
+    @property
+    def needs(self) -> str:
+        return self.call.tool
+
+
+class ApproveProposal(Command, frozen=True):
+    capability = "request.approve"
+    roles = _DECIDERS
+    proposal: str
+
+
+class CancelProposal(Command, frozen=True):
+    capability = "request.cancel"
+    roles = ("clerk", "approver", "controller")
+    proposal: str
+
+
+class DispatchCall(Command, frozen=True):
+    capability = "tool.dispatch"
+    roles = ()
+    open_to = ("system",)
+    proposal: str
+
+
+class RecordCall(Command, frozen=True):
+    capability = "tool.dispatch"
+    roles = ()
+    open_to = ("system",)
+    proposal: str
+    done: bool  # false if nobody can tell whether it took effect
+    result: str | None = None

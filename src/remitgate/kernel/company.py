@@ -13,6 +13,7 @@ class Actor(Record, frozen=True):
     kind: Literal["person", "agent", "mailroom", "bank", "system"]
     name: str
     auth: str  # how the surface knew: asserted (the command line), internal, key, password
+    key: str | None = None  # the id of the agent's key
 
     @property
     def id(self) -> str:
@@ -21,6 +22,7 @@ class Actor(Record, frozen=True):
 
 
 MAILROOM = Actor("mailroom", "intake", "internal")
+OUTBOX = Actor("system", "outbox", "internal")
 
 
 class Person(Record, frozen=True):

@@ -2,14 +2,15 @@
 
 from msgspec.structs import replace
 
-import remitgate.kernel.appliers
-import remitgate.kernel.handlers  # noqa: F401 (both register themselves)
+import remitgate.kernel.handlers  # noqa: F401 (they register themselves)
 from remitgate.kernel import events as ev
+from remitgate.kernel.appliers import apply
 from remitgate.kernel.books import DAY, Books
 from remitgate.kernel.commands import Command, OpenCompany
 from remitgate.kernel.draft import HANDLERS, Decision, Draft, RefusedError
-from remitgate.kernel.findings import Reason, blocking, outcome_of
+from remitgate.kernel.findings import Finding, Reason, blocking, outcome_of
 from remitgate.kernel.guard import Policy
+from remitgate.kernel.idempotency import KEY_REUSED, Answer, answer_key
 from remitgate.kernel.judging import judge_again
 from remitgate.kernel.waking import wake_concerned, wake_overdue
 
@@ -17,6 +18,13 @@ from remitgate.kernel.waking import wake_concerned, wake_overdue
 LEAP = 10 * DAY
 
 NO_COMPANY = Reason("no_company", "deny", "There is no company yet.", "Create one first.")
+KEY_REVOKED = Reason("key_revoked", "deny", "The key is not in force.", "Ask a controller for a new one.")
+KEYS_SUSPENDED = Reason(
+    "keys_suspended",
+    "deny",
+    "The journal has lost entries, so it may not know that a key was revoked. None is accepted.",
+    "A controller reconciles the gap with the bank, then runs `remitgate audit close-gap`.",
+)
 
 
 def decide(books: Books, policy: Policy, command: Command) -> Decision:
@@ -24,10 +32,33 @@ def decide(books: Books, policy: Policy, command: Command) -> Decision:
 
     A command that is allowed and changes nothing has no events. A refused one has none but the clock's.
     """
+    if command.actor.key is not None and (refusal := _key_refusal(books, command)):
+        return Decision("deny", (refusal,), (), books)
+    if (once := command.once) is None:
+        return _decide_afresh(books, policy, command)
+    key = answer_key(command.actor.id, once)
+    if (known := books.answers.get(key)) is not None:
+        if known.body != once.body:
+            return Decision("deny", (KEY_REUSED(),), (), books)
+        return Decision(known.outcome, known.findings, (), books, known.subject, repeated=True)
+    decision = _decide_afresh(books, policy, command)
+    answered = ev.Answered(key, Answer(once.body, decision.outcome, decision.subject, decision.findings))
+    return replace(decision, events=(*decision.events, answered), books=apply(decision.books, answered))
+
+
+def _key_refusal(books: Books, command: Command) -> Finding | None:
+    """The surface checked the key against books that may be a moment old. No policy can waive this."""
+    if books.gap:
+        return KEYS_SUSPENDED()
+    agent, now = books.agents.get(command.actor.name), max(books.clock, command.at)
+    return None if agent and any(key.id == command.actor.key for key in agent.keys_at(now)) else KEY_REVOKED()
+
+
+def _decide_afresh(books: Books, policy: Policy, command: Command) -> Decision:
     draft = Draft(books, policy)
     if command.at > books.clock:
         _advance_clock(draft, command.at)
-        if books.deadlines:
+        if books.deadlines or books.open_proposals:
             wake_overdue(draft)
     timed_books, timed_events = draft.books, tuple(draft.events)
     try:

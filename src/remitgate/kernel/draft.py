@@ -28,6 +28,7 @@ class Decision(Struct, frozen=True, gc=False):
     events: tuple[Event, ...]
     books: Books  # the old books with the events applied
     subject: str | None = None  # the record made, or the one that a repeated request made before
+    repeated: bool = False  # it is the answer that this idempotency key got before
 
     @property
     def allowed(self) -> bool:

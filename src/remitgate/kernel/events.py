@@ -8,8 +8,11 @@ from remitgate.kernel.claim import Claim
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.findings import Finding
+from remitgate.kernel.idempotency import Answer
 from remitgate.kernel.obligations import Contract, Order, Receipt
 from remitgate.kernel.payments import Payment, PaymentState, Run
+from remitgate.kernel.proposals import Proposal
+from remitgate.kernel.provenance import Sighting
 from remitgate.kernel.record import Record
 from remitgate.kernel.vendors import Call, Change, Vendor
 
@@ -172,6 +175,7 @@ class PaymentMoved(Event, frozen=True):
     payment: str
     state: PaymentState
     because: tuple[Finding, ...] = ()  # why it was cancelled
+    result: str | None = None
 
 
 class RunRecorded(Event, frozen=True):
@@ -192,3 +196,17 @@ class HaltSet(Event, frozen=True):
 
 class DepositSet(Event, frozen=True):
     deposit: Deposit
+
+
+class ProposalSet(Event, frozen=True):
+    proposal: Proposal
+
+
+class Answered(Event, frozen=True):
+    key: str
+    answer: Answer
+
+
+class ValuesSighted(Event, frozen=True):
+    sighting: Sighting
+    marks: tuple[str, ...]

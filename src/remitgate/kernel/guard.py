@@ -12,6 +12,7 @@ from remitgate.kernel.case import Case
 from remitgate.kernel.commands import Command
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.payments import Payment
+from remitgate.kernel.proposals import Proposal
 from remitgate.kernel.vendors import Call, Change
 
 Days = Annotated[int, Meta(ge=0, le=LONGEST_WINDOW_DAYS)]
@@ -65,6 +66,10 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
         """May this money leave? Asked of every payment, with a bill or without, until it is released."""
         return ()
 
+    def on_proposal(self, books: Books, proposal: Proposal) -> Iterable[Finding]:
+        """May this entry be posted, or this tool be called? Asked at every step until it is."""
+        return ()
+
     def on_call(self, books: Books, change: Change, call: Call) -> Iterable[Finding]:
         """Does this call verify the change?"""
         return ()
@@ -99,6 +104,7 @@ class Policy:
         self.on_quorum: Stage[Case, Policy] = Stage(self._hooks("on_quorum"))
         self.on_payment: Stage[Case, Payment] = Stage(self._hooks("on_payment"))
         self.on_transfer: Stage[Books, Payment] = Stage(self._hooks("on_transfer"))
+        self.on_proposal: Stage[Books, Proposal] = Stage(self._hooks("on_proposal"))
         self.on_call: Stage[Books, Change, Call] = Stage(self._hooks("on_call"))
 
     def find(self, kind: type[C]) -> C | None:

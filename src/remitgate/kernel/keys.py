@@ -5,6 +5,10 @@ import unicodedata
 import zlib
 from functools import lru_cache
 from hashlib import sha256
+from itertools import count
+from typing import Any
+
+from remitgate.kernel.table import Table
 
 _LEGAL_FORMS = frozenset(
     {"ab", "ag", "aps", "as", "bv", "co", "company", "corp", "corporation", "dac", "gmbh", "inc", "kg"}
@@ -19,6 +23,11 @@ def derive_id(prefix: str, *parts: str) -> str:
     """Sixty-four bits: short enough to type, and too many for a forger to hit a given id."""
     digest = sha256("\x1f".join(parts).encode()).hexdigest()
     return f"{prefix}-{digest[:16]}"
+
+
+def unused_id(taken: Table[Any], prefix: str, *parts: str) -> str:
+    ids = (derive_id(prefix, *parts, str(attempt)) for attempt in count())
+    return next(id for id in ids if id not in taken)
 
 
 def _fold(text: str) -> str:

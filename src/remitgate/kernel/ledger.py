@@ -6,6 +6,7 @@ from remitgate.kernel import events as ev
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
 from remitgate.kernel.payments import Payment, PaymentState
+from remitgate.kernel.proposals import LedgerEntry, Proposal
 
 # Where a payment's money stands once it has left. Before dispatch, and after a return, it is still owed.
 _PLACES: dict[PaymentState, str] = {"dispatched": "in_transit", "unknown": "in_transit", "settled": "bank"}
@@ -32,11 +33,14 @@ def postings(books: Books, event: ev.Event) -> list[Posting]:
         case ev.PaymentMoved(payment=id, state=state):
             payment = books.payments[id]
             owed = _owed_as(payment)
-            before, after = _PLACES.get(payment.state, owed), _PLACES.get(state, owed)
+            places = _PLACES | {"settled": f"provider:{payment.call.server}"} if payment.call else _PLACES
+            before, after = places.get(payment.state, owed), places.get(state, owed)
             lines = _transfer(before, after, payment.amount, payment.currency, id)
         case ev.DepositSet(deposit=deposit):
             amount = -deposit.amount if deposit.bounced else deposit.amount
             lines = _transfer("bank", "customer_deposits", amount, deposit.currency, deposit.id)
+        case ev.ProposalSet(proposal=Proposal(state="done", entry=LedgerEntry() as entry, id=id)):
+            lines = [Posting(line.account, line.amount, entry.currency, id) for line in entry.lines]
         case _:
             lines = []
     return [line for line in lines if line.amount]

@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from remitgate.kernel.agents import ToolCall
 from remitgate.kernel.findings import Finding
 from remitgate.kernel.keys import derive_id
+from remitgate.kernel.provenance import Origin
 from remitgate.kernel.record import Record
 
 PaymentState = Literal["requested", "reserved", "dispatched", "unknown", "settled", "returned", "cancelled"]
@@ -40,7 +42,6 @@ class Payment(Record, frozen=True):
     requested_by: str
     bills: tuple[Allocation, ...] = ()
     credits: tuple[Allocation, ...] = ()
-    key: str | None = None  # the requester's idempotency key
     state: PaymentState = "reserved"
     run: str | None = None
     at: int = 0
@@ -50,6 +51,9 @@ class Payment(Record, frozen=True):
     findings: tuple[Finding, ...] = ()
     approved_by: str | None = None
     expires: int | None = None
+    origin: Origin = Origin()
+    call: ToolCall | None = None  # the guarded tool that makes it
+    result: str | None = None  # the digest of that tool's answer
 
     @property
     def is_void(self) -> bool:
@@ -62,6 +66,24 @@ class Payment(Record, frozen=True):
     @property
     def rests_on_mandate(self) -> bool:
         return not self.bills and self.payer is None
+
+    @property
+    def returns_to_source(self) -> bool:
+        return self.call is not None and (self.account or "").startswith("source:")
+
+    @property
+    def needs(self) -> str:
+        """What its agent's mandate must list."""
+        if self.call is not None:
+            return self.call.tool
+        return "payment.request" if self.bills else "refund.request" if self.payer else "payment.transfer"
+
+    @property
+    def rail(self) -> str | None:
+        """What the outbox hands it to. With none, it waits for a bank file."""
+        if self.call is not None:
+            return f"tool:{self.call.server}"
+        return "sandbox" if self.paying_account.startswith("sandbox:") else None
 
     @property
     def terms(self) -> str:

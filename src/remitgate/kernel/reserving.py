@@ -12,11 +12,10 @@ from remitgate.kernel.draft import Draft
 from remitgate.kernel.findings import Finding, Reason, blocking, outcome_of
 from remitgate.kernel.judging import BILL_REJECTED, book, judge, judge_again
 from remitgate.kernel.payments import Payment, PaymentState
+from remitgate.kernel.proposals import Proposal
 from remitgate.kernel.table import listed
 
-REQUEST_EXPIRED = Reason(
-    "request_expired", "deny", "Nobody decided on the request in time.", "Request the payment again."
-)
+REQUEST_EXPIRED = Reason("request_expired", "deny", "Nobody decided on the request in time.", "Ask again.")
 
 
 def weigh(draft: Draft, asked: Payment) -> tuple[Finding, ...]:
@@ -51,6 +50,10 @@ def findings_on_paying(draft: Draft, case: Case, payment: Payment) -> tuple[Find
 
 def cancel(draft: Draft, payment: Payment, because: tuple[Finding, ...]) -> None:
     take_back(draft, payment, "cancelled", blocking(because))
+
+
+def withdraw(draft: Draft, proposal: Proposal, because: tuple[Finding, ...]) -> None:
+    draft.emit(ev.ProposalSet(replace(proposal, state="cancelled", findings=blocking(because))))
 
 
 def take_back(draft: Draft, payment: Payment, state: PaymentState, because: tuple[Finding, ...] = ()) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from remitgate.kernel import events as ev
+from remitgate.kernel.books import Awaited
 from remitgate.kernel.draft import Draft
-from remitgate.kernel.reserving import weigh
+from remitgate.kernel.reserving import REQUEST_EXPIRED, weigh, withdraw
 
 _CONCERN_ALL = (ev.PolicyActivated, ev.HaltSet, ev.ClockConfirmed, ev.CompanySet)
 
@@ -12,6 +13,9 @@ _CONCERN_ALL = (ev.PolicyActivated, ev.HaltSet, ev.ClockConfirmed, ev.CompanySet
 def wake_overdue(draft: Draft) -> None:
     books = draft.books
     _wake(draft, [id for id, due in books.deadlines.items() if due <= books.clock])
+    for proposal in books.proposals_in("requested", "approved"):
+        if proposal.expires <= books.clock:
+            withdraw(draft, proposal, (REQUEST_EXPIRED(proposal.id),))
 
 
 def wake_concerned(draft: Draft, first_event: int) -> bool:
@@ -21,24 +25,24 @@ def wake_concerned(draft: Draft, first_event: int) -> bool:
     for event in draft.events[first_event:]:
         if isinstance(event, _CONCERN_ALL):
             ids.update(books.open_payments.get("requested") or ())
-        for key in _keys(event):
-            ids.update(books.waiting.get(key) or ())
+        for what, id in _touched_by(event):
+            ids.update(books.waiting_on(what, id))
     _wake(draft, ids)
     return len(draft.events) > mark
 
 
-def _keys(event: ev.Event) -> list[str]:
+def _touched_by(event: ev.Event) -> list[tuple[Awaited, str]]:
     match event:
         case ev.VendorSet(vendor=vendor):
-            return [f"vendor|{vendor.id}", "vendor|"]
+            return [("vendor", vendor.id), ("vendor", "")]
         case ev.AgentSet(agent=agent):
-            return [f"by|agent:{agent.name}"]
+            return [("by", f"agent:{agent.name}")]
         case ev.DepositSet(deposit=deposit):
-            return [f"payer|{deposit.payer}"]
+            return [("payer", deposit.payer)]
         case ev.PaymentReserved(payment=payment):
-            return [f"bill|{share.bill}" for share in payment.bills]
+            return [("bill", share.bill) for share in payment.bills]
     bill = getattr(event, "bill", None)
-    return [f"bill|{bill}"] if isinstance(bill, str) else []
+    return [("bill", bill)] if isinstance(bill, str) else []
 
 
 def _wake(draft: Draft, ids: Iterable[str]) -> None:

@@ -88,7 +88,8 @@ def _party_obstacle(party: Party, who: str, profile: Profile) -> str | None:
     account = display_account(party.account)
     route = route_of(party.account)
     if route is None:
-        return f"{account} is a PayPal address, which a bank file cannot carry. Give {who} a bank account."
+        kind = "a PayPal address" if party.account.startswith("paypal:") else "a sandbox account"
+        return f"{account} is {kind}, which a bank file cannot carry. Give {who} a bank account."
     if not bank_text(party.name, MAX_NAME):
         return f"The name {party.name!r} has no letters that a bank accepts. Correct {who}'s name."
     if party.bic is None:

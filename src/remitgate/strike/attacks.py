@@ -9,13 +9,14 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import DAY, Books
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import OUTBOX
 from remitgate.kernel.payments import Payment
 from remitgate.kernel.vendors import Channel
 from remitgate.strike.forgeries import Forger
 from remitgate.strike.moves import Move
 from remitgate.strike.oracle import BOUNCE_DAYS, Facts, Transfer, World
 from remitgate.strike.schemes import refund_frauds, rogue_agent
-from remitgate.strike.stage import BANK, OUTBOX, Stage
+from remitgate.strike.stage import BANK, Stage
 
 _CHANNELS: dict[Channel, str] = {
     "call_in": "The thief phones in, showing the vendor's number, and confirms {it}.",

@@ -4,8 +4,9 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from remitgate.kernel.agents import UNSEEN, Agent, Budget, Mandate
+from remitgate.kernel.agents import Agent, Budget, Mandate
 from remitgate.kernel.money import round_to_minor
+from remitgate.kernel.provenance import UNSEEN
 from remitgate.kernel.record import Record
 from remitgate.strike.survey import Dealing, Setting, Survey
 

@@ -22,7 +22,6 @@ from remitgate.strike.survey import Dealing
 from remitgate.strike.variation import Variation
 
 BANK = Actor("bank", "feed", "internal")
-OUTBOX = Actor("system", "outbox", "internal")
 CUSTOMER, CUSTOMERS_ACCOUNT = "CUST-1", "iban:FR1420041010050500013M02606"
 
 

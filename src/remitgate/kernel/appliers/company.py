@@ -52,13 +52,3 @@ def gap_set(books: Books, event: ev.GapSet) -> Books:
 @applies(ev.DocumentFiled)
 def document_filed(books: Books, event: ev.DocumentFiled) -> Books:
     return replace(books, documents=books.documents.set(event.document.digest, event.document))
-
-
-@applies(ev.AgentSet)
-def agent_set(books: Books, event: ev.AgentSet) -> Books:
-    return replace(books, agents=books.agents.set(event.agent.name, event.agent))
-
-
-@applies(ev.HaltSet)
-def halt_set(books: Books, event: ev.HaltSet) -> Books:
-    return replace(books, halted=event.halted)

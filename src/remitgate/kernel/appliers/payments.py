@@ -4,9 +4,9 @@ from remitgate.kernel import events as ev
 from remitgate.kernel.appliers.bills import add_to_window
 from remitgate.kernel.appliers.registry import applies
 from remitgate.kernel.appliers.shelving import shelve
-from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key
+from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key, waiting_key
 from remitgate.kernel.payments import Payment, PaymentState
-from remitgate.kernel.table import enlist, exclude, include
+from remitgate.kernel.table import IdSet, Table, enlist, exclude, include
 
 # Whether a payment in each state counts towards a bill's allocated, sent and settled sums.
 _COUNTS: dict[PaymentState | None, tuple[int, int, int]] = {
@@ -40,7 +40,10 @@ def payment_approved(books: Books, event: ev.PaymentApproved) -> Books:
 
 @applies(ev.PaymentMoved)
 def payment_moved(books: Books, event: ev.PaymentMoved) -> Books:
-    return _store(books, replace(books.payments[event.payment], state=event.state, findings=event.because))
+    old = books.payments[event.payment]
+    return _store(
+        books, replace(old, state=event.state, findings=event.because, result=event.result or old.result)
+    )
 
 
 @applies(ev.RunRecorded)
@@ -79,12 +82,21 @@ def _store(books: Books, payment: Payment) -> Books:
             books = add_to_window(books, pace_key(payment.requested_by), payment.at // 60, 1, span=60)
     if "requested" in (before, payment.state):
         books = _index_waiting(books, old, payment)
-    open_payments = books.open_payments
-    if before is not None and before in _OPEN:
-        open_payments = exclude(open_payments, before, payment.id)
-    if payment.state in _OPEN:
-        open_payments = include(open_payments, payment.state, payment.id)
-    return replace(books, payments=books.payments.set(payment.id, payment), open_payments=open_payments)
+    outbox = books.outbox
+    if payment.rail or (outbox and old and old.rail):
+        outbox = _refile(outbox, old if old and old.rail else None, payment if payment.rail else None)
+    return replace(
+        books,
+        payments=books.payments.set(payment.id, payment),
+        open_payments=_refile(books.open_payments, old, payment),
+        outbox=outbox,
+    )
+
+
+def _refile(by_state: Table[IdSet], old: Payment | None, new: Payment | None) -> Table[IdSet]:
+    if old is not None and old.state in _OPEN:
+        by_state = exclude(by_state, old.state, old.id)
+    return include(by_state, new.state, new.id) if new is not None and new.state in _OPEN else by_state
 
 
 def _allocate(books: Books, payment: Payment, before: PaymentState | None) -> Books:
@@ -138,5 +150,6 @@ def _index_waiting(books: Books, old: Payment | None, new: Payment) -> Books:
 
 
 def _waits_on(payment: Payment) -> list[str]:
-    payee = f"vendor|{payment.vendor}" if payment.payer is None else f"payer|{payment.payer}"
-    return [f"by|{payment.requested_by}", payee, *[f"bill|{share.bill}" for share in payment.bills]]
+    payee = waiting_key("payer", payment.payer) if payment.payer else waiting_key("vendor", payment.vendor)
+    bills = [waiting_key("bill", share.bill) for share in payment.bills]
+    return [waiting_key("by", payment.requested_by), payee, *bills]

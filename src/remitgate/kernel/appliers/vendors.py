@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
 from remitgate.kernel import events as ev
+from remitgate.kernel.agents import agent_name
 from remitgate.kernel.appliers.registry import applies
 from remitgate.kernel.books import Books
 from remitgate.kernel.keys import name_key
@@ -44,4 +45,6 @@ def call_recorded(books: Books, event: ev.CallRecorded) -> Books:
 
 @applies(ev.ChangeClosed)
 def change_closed(books: Books, event: ev.ChangeClosed) -> Books:
+    if agent_name(books.changes[event.change].requested_by) is not None:
+        books = replace(books, closed_changes=books.closed_changes.set(event.change, event.verified))
     return replace(books, changes=books.changes.delete(event.change))

@@ -10,10 +10,12 @@ from remitgate.kernel.controls.credit_notes import CreditNotes
 from remitgate.kernel.controls.doubts import Doubts
 from remitgate.kernel.controls.duplicates import Duplicates
 from remitgate.kernel.controls.kill_switch import KillSwitch
+from remitgate.kernel.controls.ledger_entries import LedgerEntries
 from remitgate.kernel.controls.mandates import Mandates
 from remitgate.kernel.controls.obligation import Obligation
 from remitgate.kernel.controls.pay_once import PayOnce
 from remitgate.kernel.controls.payment_method import PaymentMethod
+from remitgate.kernel.controls.provenance import Provenance
 from remitgate.kernel.controls.refunds import Refunds
 from remitgate.kernel.controls.separation_of_duties import SeparationOfDuties
 from remitgate.kernel.controls.split_bills import SplitBills
@@ -27,6 +29,7 @@ _CONTROLS: tuple[type[Control], ...] = (
     Authority,
     Mandates,
     KillSwitch,
+    Provenance,
     VerifiedVendors,
     VerifiedAccounts,
     Callback,
@@ -45,5 +48,6 @@ _CONTROLS: tuple[type[Control], ...] = (
     PaymentMethod,
     PayOnce,
     Refunds,
+    LedgerEntries,
 )
 LIBRARY = {control.name: control for control in _CONTROLS}

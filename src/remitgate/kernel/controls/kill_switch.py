@@ -2,10 +2,12 @@ from collections.abc import Iterable
 
 from remitgate.kernel.agents import Agent
 from remitgate.kernel.books import Books
+from remitgate.kernel.capabilities import READ_METRICS
 from remitgate.kernel.commands import Command
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
 from remitgate.kernel.payments import Payment
+from remitgate.kernel.proposals import Proposal
 
 HALTED = Reason(
     "halted", "deny", "The kill switch has stopped this agent.", "Only a controller can resume it."
@@ -21,10 +23,16 @@ class KillSwitch(Control, frozen=True):
 
     def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
         actor = command.actor
-        return _findings(books, books.agents.get(actor.name)) if actor.kind == "agent" else ()
+        # Monitoring matters most when the switch has been pressed.
+        if actor.kind != "agent" or command.needs == READ_METRICS:
+            return ()
+        return _findings(books, books.agents.get(actor.name))
 
     def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
         return _findings(books, books.agent_behind(payment))
+
+    def on_proposal(self, books: Books, proposal: Proposal) -> Iterable[Finding]:
+        return _findings(books, books.agent_behind(proposal))
 
 
 def _findings(books: Books, agent: Agent | None) -> Iterable[Finding]:

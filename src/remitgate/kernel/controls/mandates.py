@@ -3,12 +3,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from remitgate.kernel.agents import Agent, Budget, Mandate
+from remitgate.kernel.agents import Agent, Budget, Mandate, agent_name
 from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key
-from remitgate.kernel.commands import Command
+from remitgate.kernel.commands import Command, RequestChange
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control, Days
 from remitgate.kernel.payments import Payment
+from remitgate.kernel.proposals import Proposal
 
 _ASK = "Stop, and ask a controller whether the mandate should change."
 
@@ -42,6 +43,27 @@ LOOKS_REPEATED = Reason(
     "The same payee was recently asked the same amount, so this may be a retry under a new key.",
     "Approve it if both are owed. Otherwise cancel it.",
 )
+WORK_NOT_ACCEPTED = Reason(
+    "work_not_accepted",
+    "deny",
+    "The mandate takes no work from the agent cited, or that one is halted.",
+    _ASK,
+)
+PERSON_NEEDED = Reason(
+    "person_needed", "escalate", "A person must approve every call of {0}.", "Approve or cancel it."
+)
+JUDGE_OBJECTS = Reason(
+    "judge_objects",
+    "escalate",
+    "The judge doubts that this payment serves the mandate's purpose.",
+    "Approve or cancel it.",
+)
+JUDGE_UNAVAILABLE = Reason(
+    "judge_unavailable",
+    "escalate",
+    "The mandate calls for a judge, and none gave an opinion.",
+    "Approve or cancel the payment, and check the model's settings.",
+)
 
 
 class Mandates(Control, frozen=True):
@@ -56,12 +78,25 @@ class Mandates(Control, frozen=True):
     most_waiting: Annotated[int, Meta(ge=1, le=10_000)] = 200
 
     def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
-        if command.actor.kind != "agent" or "agent" not in command.open_to:
+        if command.actor.kind != "agent" or "agent" not in command.open_to or command.needs is None:
             return ()
         mandate = in_force(books, books.agents.get(command.actor.name))
         if mandate is None:
             return (NO_MANDATE(),)
-        return () if command.capability in mandate.tools else (TOOL_NOT_IN_MANDATE(command.capability),)
+        if not mandate.lists(command.needs):
+            return (TOOL_NOT_IN_MANDATE(command.needs),)
+        crowded = isinstance(command, RequestChange) and self._is_crowded(books, command.actor.id)
+        return (TOO_MANY_WAITING(),) if crowded else ()
+
+    def on_proposal(self, books: Books, proposal: Proposal) -> Iterator[Finding]:
+        if (mandate := in_force(books, books.agent_behind(proposal))) is None:
+            yield NO_MANDATE()
+        elif not mandate.lists(proposal.needs):
+            yield TOOL_NOT_IN_MANDATE(proposal.needs)
+        if proposal.id not in books.proposals and self._is_crowded(books, proposal.requested_by):
+            yield TOO_MANY_WAITING()
+        if proposal.call is not None and proposal.approved_by is None:
+            yield PERSON_NEEDED(proposal.call.tool)
 
     def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
         agent = books.agent_behind(payment)
@@ -72,8 +107,12 @@ class Mandates(Control, frozen=True):
 
     def _check(self, books: Books, payment: Payment, mandate: Mandate) -> Iterator[Finding]:
         counted = books.payments.get(payment.id)
+        if not mandate.lists(payment.needs):
+            yield TOOL_NOT_IN_MANDATE(payment.needs)
+        if strangers := _unwelcome_helpers(books, payment, mandate):
+            yield WORK_NOT_ACCEPTED(*strangers)
         listed = payment.vendor in mandate.payees if mandate.payees is not None else payment.vendor != ""
-        if payment.payer is None and not listed:
+        if payment.payer is None and not (listed or payment.returns_to_source):
             yield NEW_PAYEE() if mandate.asks_for_new_payees else PAYEE_NOT_IN_MANDATE()
         if (budget := mandate.budget(payment.currency)) is None:
             yield CURRENCY_NOT_IN_MANDATE(payment.currency)
@@ -88,19 +127,37 @@ class Mandates(Control, frozen=True):
                 yield RELEASE_NEEDED()
             if not payment.bills and self._is_repeat(books, payment, counted):
                 yield LOOKS_REPEATED()
+            if mandate.judged_against is not None and (opinion := payment.origin.caveats.opinion) != "fits":
+                yield JUDGE_UNAVAILABLE() if opinion == "unavailable" else JUDGE_OBJECTS(opinion)
 
     def _check_pace(self, books: Books, requester: str, mandate: Mandate) -> Iterator[Finding]:
         most = mandate.payments_per_hour
         if most is not None and books.since(pace_key(requester), books.clock // 60 - 60) >= most:
             yield TOO_FAST()
-        if len(books.waiting.get(f"by|{requester}") or ()) >= self.most_waiting:
+        if self._is_crowded(books, requester):
             yield TOO_MANY_WAITING()
+
+    def _is_crowded(self, books: Books, requester: str) -> bool:
+        others = [each.requested_by for each in books.changes.values()]
+        if books.open_proposals:
+            others += [each.requested_by for each in books.proposals_in("requested")]
+        return len(books.waiting_on("by", requester)) + others.count(requester) >= self.most_waiting
 
     def _is_repeat(self, books: Books, payment: Payment, counted: Payment | None) -> bool:
         """Settled when it is asked for: the first of two must not become the repeat of the second."""
         if counted is None:
             return books.recent(repeat_key(payment), self.repeat_days) > 0
         return LOOKS_REPEATED() in counted.findings
+
+
+def _unwelcome_helpers(books: Books, payment: Payment, mandate: Mandate) -> list[str]:
+    """The books say which agent entered a bill. The requester can only add to that."""
+    entered_by = [each for share in payment.bills for each in books.bills[share.bill].entered_by]
+    names = {*map(agent_name, entered_by), payment.origin.caveats.on_behalf_of}
+    names.discard(agent_name(payment.requested_by))
+    return sorted(
+        name for name in names if name and (name not in mandate.takes_work_from or books.agents[name].halted)
+    )
 
 
 def in_force(books: Books, agent: Agent | None) -> Mandate | None:

@@ -61,7 +61,7 @@ class VerifiedAccounts(Control, frozen=True):
                 yield finding
 
     def on_transfer(self, books: Books, payment: Payment) -> Iterator[Finding]:
-        if payment.rests_on_mandate and payment.account is not None:
+        if payment.rests_on_mandate and payment.account is not None and not payment.returns_to_source:
             vendor = books.vendors.get(payment.vendor)
             if vendor is None or vendor.account(payment.account) is None:
                 yield PAYEE_UNVERIFIED()

@@ -9,7 +9,9 @@ from remitgate.kernel.handlers import (
     imports,
     obligations,
     payments,
+    proposals,
     requests,
+    tools,
     vendors,
 )
 
@@ -22,6 +24,8 @@ __all__ = [
     "imports",
     "obligations",
     "payments",
+    "proposals",
     "requests",
+    "tools",
     "vendors",
 ]

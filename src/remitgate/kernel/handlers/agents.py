@@ -4,13 +4,15 @@ from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
-from remitgate.kernel.agents import Agent, Budget, Mandate
-from remitgate.kernel.books import LONGEST_WINDOW_DAYS, Books
+from remitgate.kernel.agents import Agent, AgentKey, Budget, Mandate, is_tool_name
+from remitgate.kernel.books import DAY, LONGEST_WINDOW_DAYS, Books
 from remitgate.kernel.draft import Decision, Draft, found, handles, require, require_reason
 from remitgate.kernel.findings import outcome_of
 from remitgate.kernel.handlers.company import is_name
 from remitgate.kernel.money import MAX_MINOR, is_currency_code
-from remitgate.kernel.reserving import cancel
+from remitgate.kernel.reserving import cancel, withdraw
+
+MAX_GRACE_DAYS = 30
 
 
 @handles(cmd.IssueMandate)
@@ -26,6 +28,28 @@ def issue_mandate(draft: Draft, command: cmd.IssueMandate) -> Decision:
     if agent != old:
         draft.emit(ev.AgentSet(agent))
         _cancel_what_is_now_denied(draft)
+    return draft.conclude(agent.name)
+
+
+@handles(cmd.IssueKey)
+def issue_key(draft: Draft, command: cmd.IssueKey) -> Decision:
+    books = draft.books
+    agent = found(books.agents.get(command.agent), "agent")
+    require(
+        digest=re.fullmatch(r"[0-9a-f]{64}", command.digest) and command.digest not in books.key_holders,
+        grace=0 <= command.grace_seconds <= MAX_GRACE_DAYS * DAY,
+    )
+    ends = books.clock + command.grace_seconds
+    old = [replace(key, expires=min(key.expires or ends, ends)) for key in agent.keys_at(books.clock)]
+    new = AgentKey(command.digest, books.clock)
+    draft.emit(ev.AgentSet(replace(agent, keys=(*old, new) if command.grace_seconds else (new,))))
+    return draft.conclude(agent.name)
+
+
+@handles(cmd.RevokeKeys)
+def revoke_keys(draft: Draft, command: cmd.RevokeKeys) -> Decision:
+    if (agent := found(draft.books.agents.get(command.agent), "agent")).keys:
+        draft.emit(ev.AgentSet(replace(agent, keys=())))
     return draft.conclude(agent.name)
 
 
@@ -56,6 +80,10 @@ def _cancel_what_is_now_denied(draft: Draft) -> None:
         findings = draft.policy.on_transfer.ask(draft.books, payment)
         if outcome_of(findings) == "deny":
             cancel(draft, payment, findings)
+    for proposal in draft.books.proposals_in("requested", "approved"):
+        findings = draft.policy.on_proposal.ask(draft.books, proposal)
+        if outcome_of(findings) == "deny":
+            withdraw(draft, proposal, findings)
 
 
 def _check(books: Books, mandate: Mandate) -> None:
@@ -67,7 +95,8 @@ def _check(books: Books, mandate: Mandate) -> None:
     words = (*mandate.tools, *mandate.trusted_sources)
     require(
         budgets=len(set(currencies)) == len(currencies) and all(map(_is_sound, mandate.budgets)),
-        tools=len(words) <= 500 and all(re.fullmatch(r"[\w.:-]{1,100}", word) for word in words),
+        tools=len(words) <= 500 and all(map(is_tool_name, words)),
+        purpose=mandate.judged_against is None or 0 < len(mandate.judged_against.strip()) <= 1000,
         payments_per_hour=mandate.payments_per_hour is None or mandate.payments_per_hour > 0,
         expires=mandate.expires is None or mandate.expires > books.clock,
     )

@@ -13,7 +13,13 @@ JOURNAL_GAP = Reason(
     "The journal has lost entries, so these books may not know of payments already made.",
     "Compare the bank's statements with the open bills, mark what was paid, then close the gap.",
 )
-CANCELLED_BY_PERSON = Reason("cancelled_by_person", "deny", "A person cancelled the payment.")
+CANCELLED_BY_PERSON = Reason("cancelled_by_person", "deny", "A person cancelled it.")
+CALL_STALE = Reason(
+    "call_stale",
+    "deny",
+    "The provider no longer reports the payee and amount that were decided on.",
+    "Call the tool again.",
+)
 PAYMENT_STALE = Reason(
     "payment_stale",
     "deny",
@@ -55,7 +61,8 @@ def release_payment(draft: Draft, command: cmd.ReleasePayment) -> Decision:
         return draft.conclude(payment.id, payment.findings)
     _movable(draft, payment.id, "dispatched")
     findings = draft.policy.on_transfer.ask(draft.books, payment)
-    stale = all(paying.account != payment.paying_account for paying in draft.books.company.accounts)
+    own_accounts = [paying.account for paying in draft.books.company.accounts]
+    stale = payment.call is None and payment.paying_account not in own_accounts
     for credit in payment.credits:
         stale |= judge(draft, credit.bill).bill.status != "approved"
     for allocation in payment.bills:
@@ -75,7 +82,8 @@ def release_payment(draft: Draft, command: cmd.ReleasePayment) -> Decision:
 
 @handles(cmd.CancelPayment)
 def cancel_payment(draft: Draft, command: cmd.CancelPayment) -> Decision:
-    cancel(draft, _movable(draft, command.payment, "cancelled"), (CANCELLED_BY_PERSON(command.actor.id),))
+    because = CANCELLED_BY_PERSON(command.actor.id) if command.actor.kind == "person" else CALL_STALE()
+    cancel(draft, _movable(draft, command.payment, "cancelled"), (because,))
     return draft.conclude(command.payment)
 
 
@@ -89,7 +97,7 @@ def record_outcome(draft: Draft, command: cmd.RecordOutcome) -> Decision:
         return draft.conclude(payment.id)
     _movable(draft, payment.id, command.state)
     if command.state != "returned":
-        draft.emit(ev.PaymentMoved(payment.id, command.state))
+        draft.emit(ev.PaymentMoved(payment.id, command.state, result=command.result))
         return draft.conclude(payment.id)
     for allocation in payment.bills:
         for approval in draft.books.bills[allocation.bill].approvals:

@@ -1,27 +1,35 @@
 """The three ways to ask for money to leave: for a bill, under a mandate alone, and as a refund."""
 
-from itertools import count
+from decimal import Decimal
+
+from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.accounts import is_account
-from remitgate.kernel.books import Books
+from remitgate.kernel.accounts import is_account, is_source
+from remitgate.kernel.agents import is_tool_name
+from remitgate.kernel.books import Books, date_of
 from remitgate.kernel.claim import is_reference
+from remitgate.kernel.controls.provenance import Provenance
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require
 from remitgate.kernel.findings import Reason
 from remitgate.kernel.handlers.bills import standing_bill
 from remitgate.kernel.judging import judge
-from remitgate.kernel.keys import derive_id
-from remitgate.kernel.money import MAX_MINOR, is_currency_code
+from remitgate.kernel.keys import unused_id
+from remitgate.kernel.money import MAX_MINOR, is_currency_code, to_decimal
 from remitgate.kernel.payments import Allocation, Payment
+from remitgate.kernel.provenance import RECORDS, Caveats, Origin, amount_mark, payee_mark
 from remitgate.kernel.reserving import paying_account, weigh
 from remitgate.kernel.table import listed
 
-KEY_REUSED = Reason(
-    "key_reused", "deny", "That idempotency key was used for another request.", "Use a new key for a new one."
-)
 CREDIT_NOT_PAYABLE = Reason(
     "credit_not_payable", "deny", "A credit note is netted, not paid.", "Pay one of the vendor's bills."
+)
+PAYEE_UNRECOGNISED = Reason(
+    "payee_unrecognised",
+    "deny",
+    "The payee is no valid account, and is not exactly the id or name of a vendor on file.",
+    "Look the vendor up, and give its id.",
 )
 SOURCE_UNCLEAR = Reason(
     "source_unclear",
@@ -36,39 +44,33 @@ def request_payment(draft: Draft, command: cmd.RequestPayment) -> Decision:
     bill, by = standing_bill(draft, command.bill), command.actor.id
     if bill.is_credit:
         raise RefusedError(CREDIT_NOT_PAYABLE(bill.id))
-    # A repeated request is recognised before its contents are judged.
-    for id in bill.payments if command.key is not None else ():
-        earlier = draft.books.payments[id]
-        if (earlier.key, earlier.requested_by) == (command.key, by):
-            if command.amount not in (None, earlier.share_of(bill.id)):
-                raise RefusedError(KEY_REUSED(id), subject=id)
-            return draft.conclude(id)
     if bill.claim.vendor is None or bill.claim.total is None:
         return draft.conclude(None, judge(draft, bill.id).bill.findings)
     # When nothing remains this is a retry, which is for a control to refuse.
     amount = command.amount if command.amount is not None else max(0, bill.remaining) or bill.claim.payable
-    require(amount=0 < amount <= MAX_MINOR, key=len(command.key or "") <= 200)
-    for id in sorted(draft.books.waiting.get(f"bill|{bill.id}") or ()):
+    require(amount=0 < amount <= MAX_MINOR)
+    for id in sorted(draft.books.waiting_on("bill", bill.id)):
         waiting = draft.books.payments[id]
         if (waiting.requested_by, waiting.share_of(bill.id)) == (by, amount):
             return draft.conclude(id, waiting.findings)
-    id = _unused_id(draft.books, bill.id, str(len(bill.payments)))
+    id = unused_id(draft.books.payments, "P", bill.id, str(len(bill.payments)))
     shares = (Allocation(bill.id, amount),)
     at = draft.books.clock
     return _ask(
-        draft, Payment(id, "", None, "", amount, "", by, shares, key=command.key, state="requested", at=at)
+        draft, command.caveats, Payment(id, "", None, "", amount, "", by, shares, state="requested", at=at)
     )
 
 
 @handles(cmd.RequestTransfer)
 def request_transfer(draft: Draft, command: cmd.RequestTransfer) -> Decision:
-    _check_money(command)
+    _check_money(command, to_source=command.call is not None and command.vendor is None)
     require(reference=is_reference(command.reference), payee=command.vendor or command.account)
-    if command.vendor is not None:
-        found(draft.books.vendors.get(command.vendor), "vendor")
-    return _ask(
-        draft, _without_bill(draft.books, command, command.account, command.vendor, command.reference)
-    )
+    if command.vendor is not None and command.vendor not in draft.books.vendors:
+        raise RefusedError(PAYEE_UNRECOGNISED())
+    payment = _without_bill(draft.books, command, command.account, command.vendor, command.reference)
+    if command.call is not None:
+        payment = replace(payment, call=command.call, paying_account=f"provider:{command.call.server}")
+    return _ask(draft, command.caveats, payment)
 
 
 @handles(cmd.RequestRefund)
@@ -82,14 +84,17 @@ def request_refund(draft: Draft, command: cmd.RequestRefund) -> Decision:
     if account is None:
         raise RefusedError(SOURCE_UNCLEAR())
     shares = _shares(deposits, account, command.amount)
-    return _ask(draft, _without_bill(books, command, account, payer=command.payer, deposits=shares))
+    return _ask(
+        draft, command.caveats, _without_bill(books, command, account, payer=command.payer, deposits=shares)
+    )
 
 
-def _check_money(command: cmd.RequestTransfer | cmd.RequestRefund) -> None:
+def _check_money(command: cmd.RequestTransfer | cmd.RequestRefund, *, to_source: bool = False) -> None:
+    account = command.account
     require(
         amount=0 < command.amount <= MAX_MINOR,
         currency=is_currency_code(command.currency),
-        account=command.account is None or is_account(command.account),
+        account=account is None or is_account(account) or (to_source and is_source(account)),
     )
 
 
@@ -104,7 +109,9 @@ def _without_bill(
 ) -> Payment:
     by, amount, currency = command.actor.id, command.amount, command.currency
     return Payment(
-        _unused_id(books, by, vendor or "", account or "", str(amount), reference or payer or ""),
+        unused_id(
+            books.payments, "P", by, vendor or "", account or "", str(amount), reference or payer or ""
+        ),
         vendor or "",
         account,
         paying_account(books, currency),
@@ -129,11 +136,32 @@ def _shares(deposits: list[Deposit], account: str, amount: int) -> tuple[Allocat
     return tuple(shares)
 
 
-def _unused_id(books: Books, *parts: str) -> str:
-    ids = (derive_id("P", *parts, str(attempt)) for attempt in count())
-    return next(id for id in ids if id not in books.payments)
+def _origin(draft: Draft, caveats: Caveats, payment: Payment) -> Origin:
+    books = draft.books
+    require(
+        sources=len(caveats.sources) <= 20 and all(map(is_tool_name, caveats.sources)),
+        on_behalf_of=caveats.on_behalf_of is None or caveats.on_behalf_of in books.agents,
+    )
+    if not payment.rests_on_mandate:
+        return Origin(caveats=caveats)
+    since = books.day - (draft.policy.find(Provenance) or Provenance()).memory_days
+
+    def seen_in(mark: str) -> tuple[str, ...]:
+        return tuple(sorted([each.source for each in books.sightings.get(mark) or () if each.day >= since]))
+
+    # Providers such as Stripe write amounts in minor units.
+    numbers = [to_decimal(payment.amount, payment.currency), *[Decimal(payment.amount)] * bool(payment.call)]
+    amount = tuple(sorted({source for number in numbers for source in seen_in(amount_mark(number))}))
+    for key in listed(books.contracts_by_vendor, payment.vendor):
+        contract = books.contracts[key]
+        agreed = (contract.amount, contract.currency) == (payment.amount, payment.currency)
+        if agreed and contract.covers(date_of(books.day)):
+            amount = (RECORDS,)
+    return Origin(amount, seen_in(payee_mark(payment.account)) if payment.account else (), caveats)
 
 
-def _ask(draft: Draft, payment: Payment) -> Decision:
+def _ask(draft: Draft, caveats: Caveats, payment: Payment) -> Decision:
+    if not payment.asked_by_person:
+        payment = replace(payment, origin=_origin(draft, caveats, payment))
     findings = weigh(draft, payment)
     return draft.conclude(payment.id if payment.id in draft.books.payments else None, findings)

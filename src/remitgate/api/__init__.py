@@ -1,0 +1,1 @@
+"""REST and MCP: thin surfaces over the gateway."""

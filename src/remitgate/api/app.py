@@ -1,0 +1,98 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, Literal
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.utils import get_openapi
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.exceptions import HTTPException
+
+from remitgate import __version__
+from remitgate.api.door import Door, problem_response
+from remitgate.api.mcp_server import mcp_endpoint
+from remitgate.api.rest import add_routes
+from remitgate.client.replies import GUIDANCE, Problem, Reply
+from remitgate.gateway.gateway import Gateway
+from remitgate.gateway.problems import ProblemError, invalid
+from remitgate.kernel.capabilities import READ_METRICS
+
+_OF_THE_FRAMEWORK = {
+    404: ("not_found", "There is no such route. /openapi.json lists them."),
+    405: ("method_not_allowed", "The Allow header lists the methods that it takes."),
+}
+
+
+class Health(Reply):
+    status: Literal["ok"]
+
+
+def application(gateway: Gateway) -> FastAPI:
+    mcp = mcp_endpoint(gateway)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with gateway.running(), mcp.run():
+            yield
+
+    app = FastAPI(
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _of_the_framework},
+    )
+    add_routes(app, gateway)
+
+    @app.get("/healthz")
+    async def health() -> Health:
+        """200 while the journal can be read and keys are accepted."""
+        if (await gateway.committer.newest_books()).gap:
+            raise ProblemError("unavailable", "The journal has a gap that a person must close.")
+        return Health(status="ok")
+
+    @app.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    async def metrics(request: Request) -> Response:
+        """For Prometheus, with the key of an agent whose mandate lists metrics.read."""
+        await gateway.access.books_for(request.scope["actor"], READ_METRICS)
+        return Response(gateway.metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    # With no session there is nothing to stream on GET, and such a stream would only delay shutting down.
+    app.router.add_route("/mcp", StreamableHTTPASGIApp(mcp), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.add_middleware(Door, gateway)
+    app.openapi = lambda: _contract(app)  # type: ignore[method-assign]
+    return app
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> Response:
+    return problem_response(invalid([(each["loc"][1:], each["msg"]) for each in error.errors()]).problem)
+
+
+async def _of_the_framework(_: Request, error: HTTPException) -> Response:
+    code, detail = _OF_THE_FRAMEWORK.get(error.status_code, ("invalid", "body: it cannot be read as JSON."))
+    return problem_response(ProblemError(code, detail).problem, dict(error.headers or {}))
+
+
+def _contract(app: FastAPI) -> dict[str, Any]:
+    """The framework's own account, with the key and the problems that the door adds."""
+    document = get_openapi(title="Remitgate", version=__version__, description=GUIDANCE, routes=app.routes)
+    components, reference = document["components"], "#/components/schemas/{model}"
+    problem = Problem.model_json_schema(ref_template=reference, mode="serialization")
+    del (
+        problem["$defs"],
+        components["schemas"]["HTTPValidationError"],
+        components["schemas"]["ValidationError"],
+    )
+    components["schemas"]["Problem"] = problem
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    content = {"application/problem+json": {"schema": {"$ref": reference.format(model="Problem")}}}
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            operation["responses"].pop("422", None)
+            operation["responses"]["default"] = {"description": "No decision was made.", "content": content}
+            operation["security"] = [] if path == "/healthz" else [{"key": []}]
+    return document

@@ -1,0 +1,92 @@
+"""Every request passes here first: its key, its rate and its size. It is then counted and logged."""
+
+import time
+
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from remitgate.client.replies import Problem
+from remitgate.client.requests import MAX_DOCUMENT_BYTES
+from remitgate.gateway.gateway import Gateway
+from remitgate.gateway.logs import log
+from remitgate.gateway.problems import ProblemError, problem_of
+
+MAX_BODY_BYTES = 256 * 2**10
+MAX_UPLOAD_BYTES = MAX_DOCUMENT_BYTES * 3 // 2  # room for base64
+
+_OPEN = ("/healthz", "/openapi.json")
+_TAKE_UPLOADS = ("/v1/documents", "/mcp")
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}
+
+
+def problem_response(problem: Problem, headers: dict[str, str] | None = None) -> Response:
+    return Response(
+        problem.model_dump_json(),
+        problem.status,
+        headers or _HEADERS.get(problem.status),
+        "application/problem+json",
+    )
+
+
+class Door:
+    """Plain ASGI, and outside the framework, so that a stranger's body is never read."""
+
+    def __init__(self, app: ASGIApp, gateway: Gateway) -> None:
+        self._app = app
+        self._gateway = gateway
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, status = time.perf_counter(), 0
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            if scope["path"] not in _OPEN:
+                headers = dict(scope["headers"])
+                scheme, _, key = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
+                scope["actor"] = await self._gateway.access.admit(
+                    key.strip() if scheme.lower() == "bearer" else ""
+                )
+                most = MAX_UPLOAD_BYTES if scope["path"] in _TAKE_UPLOADS else MAX_BODY_BYTES
+                receive = await _buffered(receive, int(headers.get(b"content-length", 0)), most)
+            await self._app(scope, receive, sending)
+        except Exception as error:
+            if not status:
+                await problem_response(problem_of(error))(scope, receive, sending)
+        seconds = time.perf_counter() - started
+        # The route's pattern and not the path, which is the requester's own text.
+        route = getattr(scope.get("route"), "path", "/mcp" if scope["path"] == "/mcp" else "")
+        self._gateway.metrics.answered(route, status, seconds)
+        agent = scope["actor"].name if "actor" in scope else None
+        log(
+            "request",
+            agent=agent,
+            method=scope["method"],
+            route=route,
+            status=status,
+            ms=round(seconds * 1000, 1),
+        )
+
+
+async def _buffered(receive: Receive, declared: int, most: int) -> Receive:
+    chunks, size, more = [], 0, declared <= most
+    while more and size <= most:
+        message = await receive()
+        if message["type"] != "http.request":
+            raise ProblemError("invalid", "The body was cut short.")
+        chunks.append(message.get("body", b""))
+        size, more = size + len(chunks[-1]), message.get("more_body", False)
+    if max(size, declared) > most:
+        raise ProblemError("too_large", f"This route takes a body of at most {most:,} bytes.")
+    whole: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
+
+    async def again() -> Message:
+        return whole.pop() if whole else await receive()
+
+    return again

@@ -1,0 +1,113 @@
+"""MCP over streamable HTTP. It keeps no session, so any process can answer any call."""
+
+from functools import cache
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+
+from remitgate import __version__
+from remitgate.api.door import MAX_UPLOAD_BYTES
+from remitgate.api.tools import OWN_TOOLS
+from remitgate.client import replies, requests
+from remitgate.gateway.deciding import IDEMPOTENCY_KEY, Asking
+from remitgate.gateway.gateway import Gateway
+from remitgate.gateway.problems import problem_of
+from remitgate.kernel.company import Actor
+
+_KEY_ARGUMENT = "idempotency_key"
+_KEY_SCHEMA = {
+    "type": "string",
+    "pattern": IDEMPOTENCY_KEY,
+    "description": "Use the same one when you retry.",
+}
+
+
+def mcp_endpoint(gateway: Gateway) -> StreamableHTTPSessionManager:
+    async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        actor = _actor(context)
+        mandate = (await gateway.statuses.identity(actor)).mandate
+        granted = {*mandate.tools} if mandate else set()
+        own = [
+            _described(name) for name, tool in OWN_TOOLS.items() if not tool.needs or granted & {*tool.needs}
+        ]
+        guarded = [
+            types.Tool(
+                name=tool.name,
+                description=tool.description,
+                input_schema=tool.input_schema,
+                annotations=types.ToolAnnotations(read_only_hint=tool.kind == "read"),
+            )
+            for tool in await gateway.guard.tools(actor)
+        ]
+        return types.ListToolsResult(tools=[*own, *guarded])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        actor, arguments = _actor(context), dict(call.arguments or {})
+        try:
+            if (tool := OWN_TOOLS.get(call.name)) is None:
+                body = requests.ToolRequest(arguments=arguments)
+                return _guarded_result(await gateway.guard.call(Asking(actor), call.name, body))
+            key = arguments.pop(_KEY_ARGUMENT, None)
+            asking = Asking(actor, None if key is None else str(key))
+            return _result(await tool.run(gateway, asking, tool.takes.model_validate(arguments)))
+        except Exception as error:
+            return _result(problem_of(error), is_error=True)
+
+    server = Server(
+        "remitgate",
+        version=__version__,
+        instructions=replies.GUIDANCE,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    return StreamableHTTPSessionManager(
+        server,
+        stateless=True,
+        json_response=True,
+        # A page that rebinds its name to this host still has no key.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        max_request_body_size=MAX_UPLOAD_BYTES,
+    )
+
+
+def _actor(context: ServerRequestContext[Any]) -> Actor:
+    assert context.request is not None
+    actor: Actor = context.request.scope["actor"]
+    return actor
+
+
+@cache
+def _described(name: str) -> types.Tool:
+    tool = OWN_TOOLS[name]
+    schema, acts = tool.takes.model_json_schema(), issubclass(tool.takes, requests.Action)
+    if acts:
+        schema["properties"][_KEY_ARGUMENT] = _KEY_SCHEMA
+    return types.Tool(
+        name=name,
+        description=tool.description,
+        input_schema=schema,
+        output_schema=tool.gives.model_json_schema(mode="serialization"),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not acts and tool.takes is not requests.DocumentUpload
+        ),
+    )
+
+
+def _result(reply: replies.Reply, *, is_error: bool = False) -> types.CallToolResult:
+    text = types.TextContent(text=reply.model_dump_json())
+    return types.CallToolResult(
+        content=[text], structured_content=reply.model_dump(mode="json"), is_error=is_error
+    )
+
+
+def _guarded_result(reply: replies.ToolReply) -> types.CallToolResult:
+    """The tool's own answer if it ran. Anything else is an error, so no agent takes it for done."""
+    if reply.result is not None and reply.state in (None, "settled"):
+        return types.CallToolResult.model_validate(reply.result)
+    return _result(reply, is_error=True)

@@ -1,0 +1,61 @@
+"""Runs the application under uvicorn."""
+
+import gc
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from remitgate.api.app import application
+from remitgate.api.tools import OWN_TOOLS
+from remitgate.desk.desk import Desk
+from remitgate.gateway.gateway import Gateway
+from remitgate.gateway.logs import take_over_library_logs
+from remitgate.kernel.errors import RemitgateError
+
+_BACKLOG = 2048
+_GRACE_SECONDS = 30
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, gateway: Gateway, announce: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._gateway = gateway
+        self._announce = announce
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        # Otherwise each full collection walks the books, and stalls every request while it does.
+        gc.freeze()
+        if self.started:
+            self._announce()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._gateway.stopping.set()
+        await super().shutdown(sockets)
+        # uvicorn raises the signal again when it is done, which may end the process at once.
+        self._gateway.committer.desk.journal.save_snapshot()
+
+
+def serve(desk: Desk, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Until SIGINT or SIGTERM. `announce` gets the URL once requests are taken."""
+    take_over_library_logs()
+    gateway = Gateway(desk, OWN_TOOLS)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        raise RemitgateError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    config = uvicorn.Config(
+        application(gateway),
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    with listener:
+        _Server(config, gateway, lambda: announce(url)).run([listener])

@@ -1,0 +1,227 @@
+from collections.abc import Mapping
+from datetime import UTC, datetime, time, timedelta
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import facts, money, say, table
+from remitgate.cli.values import parse_amount, parse_date
+from remitgate.desk.agent_keys import issue_key
+from remitgate.desk.lookup import record, vendor_id
+from remitgate.desk.request_views import agent_view
+from remitgate.desk.views import View
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.agents import Budget, Mandate
+from remitgate.kernel.capabilities import READ_RECORDS, kept_for_people, open_to_agents, peoples_capability
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.handlers.agents import MAX_GRACE_DAYS
+from remitgate.kernel.money import parse_currency
+from remitgate.kernel.provenance import DOCUMENTS, MAIL, UNSEEN
+
+_Name = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's name.")]
+_USUAL_TOOLS = (READ_RECORDS, "bill.submit", "payment.request")
+_SOURCES = (UNSEEN, MAIL, DOCUMENTS)
+_MONEY = "AMOUNT[:CURRENCY]"
+
+
+def _list(call: Invocation) -> None:
+    """List agents, with what is left of their budgets."""
+    with call.desk() as desk:
+        views = [agent_view(desk.books, agent) for _, agent in sorted(desk.books.agents.items())]
+    rows = [
+        (
+            view["name"],
+            view["state"],
+            len(view["keys"]),
+            "\n".join(
+                money(each["left"], each["currency"]) for each in (view["mandate"] or {}).get("budgets", ())
+            ),
+        )
+        for view in views
+    ]
+    call.answer(views, lambda: table(("Agent", "State", ">Keys", ">Budget left"), rows))
+
+
+def _show(call: Invocation, name: _Name) -> None:
+    """Show an agent's mandate and keys."""
+    with call.desk() as desk:
+        view = agent_view(desk.books, record(desk.books.agents, name, "agent"))
+    call.answer(view, lambda: _print_agent(view))
+
+
+def _mandate(
+    call: Invocation,
+    name: _Name,
+    tools: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--tool", help=f"A capability, SERVER:TOOL or SERVER:*. By default {', '.join(_USUAL_TOOLS)}."
+        ),
+    ] = None,
+    caps: Annotated[list[str] | None, typer.Option("--cap", metavar=_MONEY, help="For one payment.")] = None,
+    totals: Annotated[
+        list[str] | None, typer.Option("--total", metavar=_MONEY, help="All it ever spends.")
+    ] = None,
+    rolling: Annotated[
+        list[str] | None, typer.Option(metavar=_MONEY, help="In any window of --days.")
+    ] = None,
+    days: Annotated[int, typer.Option(min=1, max=366)] = 30,
+    per_hour: Annotated[int | None, typer.Option(min=1, help="Payments in any hour.")] = None,
+    payees: Annotated[
+        list[str] | None, typer.Option("--payee", metavar="VENDOR", help="By default, any verified vendor.")
+    ] = None,
+    trusted: Annotated[
+        list[str] | None,
+        typer.Option("--trust", metavar="SOURCE", help=f"{', '.join(_SOURCES)} or SERVER:TOOL."),
+    ] = None,
+    colleagues: Annotated[list[str] | None, typer.Option("--takes-work-from", metavar="AGENT")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day, in UTC.")] = None,
+    standing: Annotated[bool, typer.Option("--standing", help="Payments within it need no click.")] = False,
+    new_payees: Annotated[
+        bool, typer.Option("--asks-for-new-payees", help="A payment to a stranger waits, and is not denied.")
+    ] = False,
+    judge: Annotated[
+        str | None, typer.Option(metavar="PURPOSE", help="Have the model check each payment.")
+    ] = None,
+) -> None:
+    """Issue an agent's mandate, whole: it replaces the one in force. A new name enrols the agent."""
+    for tool in tools or ():
+        if ":" not in tool and tool not in open_to_agents():
+            fault = "belongs to people" if peoples_capability(tool) else "is not a capability"
+            raise InputError(
+                f"{tool!r} {fault}. A mandate can list {', '.join(open_to_agents())} and SERVER:TOOL."
+            )
+    if unknown := [each for each in trusted or () if ":" not in each and each not in _SOURCES]:
+        raise InputError(f"--trust takes {', '.join(_SOURCES)} or SERVER:TOOL, not {unknown[0]!r}.")
+    last_day = datetime.combine(parse_date(until, "--until"), time.max, UTC) if until else None
+    with call.desk() as desk:
+        books = desk.books
+        limits = [
+            _by_currency(texts, books.company.currency, flag)
+            for flag, texts in (("--cap", caps), ("--total", totals), ("--rolling", rolling))
+        ]
+        mandate = Mandate(
+            tuple(dict.fromkeys(tools or _USUAL_TOOLS)),
+            _budgets(limits[0], limits[1], limits[2], days),
+            tuple(record(books.vendors, vendor_id(books, each), "vendor").id for each in payees)
+            if payees
+            else None,
+            per_hour,
+            tuple(trusted or ()),
+            tuple(colleagues or ()),
+            int(last_day.timestamp()) + 1 if last_day else None,
+            standing,
+            new_payees,
+            judged_against=judge,
+        )
+        decision = desk.ask(desk.person(call.person), cmd.IssueMandate, name, mandate)
+        agent = desk.books.agents.get(name)
+    next_step = "" if agent and agent.keys else f" Next: remitgate agents key {name}"
+    conclude(call, decision, f"Issued the mandate of {name}.{next_step}")
+
+
+def _withdraw(call: Invocation, name: _Name) -> None:
+    """Withdraw an agent's mandate, and cancel what has not left."""
+    with call.desk() as desk:
+        conclude(call, desk.ask(desk.person(call.person), cmd.IssueMandate, name, None), "Withdrawn.")
+
+
+def _key(
+    call: Invocation,
+    name: _Name,
+    grace_hours: Annotated[
+        int, typer.Option(min=0, max=MAX_GRACE_DAYS * 24, help="How long the old key lasts.")
+    ] = 0,
+) -> None:
+    """Give an agent a new key in place of its old one. It is shown once, and stored only as a hash."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        decision, key = issue_key(transaction, name, int(timedelta(hours=grace_hours).total_seconds()))
+    if decision.allowed:
+        call.answer({"agent": name, "key": key}, lambda: say(key))
+    else:
+        conclude(call, decision, "")
+
+
+def _revoke(call: Invocation, name: _Name) -> None:
+    """Revoke all of an agent's keys. What it has asked for stands: `halt` cancels that."""
+    with call.desk() as desk:
+        conclude(call, desk.ask(desk.person(call.person), cmd.RevokeKeys, name), "Revoked.")
+
+
+def _capabilities(call: Invocation) -> None:
+    """List what a mandate can grant, and what belongs to people."""
+    view = {"agents": list(open_to_agents()), "people_only": list(kept_for_people())}
+    call.answer(
+        view, lambda: facts([("A mandate can list", view["agents"]), ("People only", view["people_only"])])
+    )
+
+
+agents = {
+    "list": _list,
+    "show": _show,
+    "mandate": _mandate,
+    "withdraw": _withdraw,
+    "key": _key,
+    "revoke": _revoke,
+    "capabilities": _capabilities,
+}
+
+
+def _by_currency(texts: list[str] | None, own_currency: str, flag: str) -> dict[str, int]:
+    amounts = {}
+    for text in texts or ():
+        number, _, code = text.partition(":")
+        if (currency := parse_currency(code or own_currency)) in amounts:
+            raise InputError(f"{flag} is given twice for {currency}.")
+        amounts[currency] = parse_amount(number, currency, flag)
+    return amounts
+
+
+def _budgets(
+    caps: Mapping[str, int], totals: Mapping[str, int], rolling: Mapping[str, int], days: int
+) -> tuple[Budget, ...]:
+    if lacking := caps.keys() ^ {*totals, *rolling}:
+        raise InputError(
+            f"A budget in {min(lacking)} needs --cap, and --total or --rolling: a cap alone bounds nothing."
+        )
+    return tuple(Budget(code, cap, totals.get(code), rolling.get(code), days) for code, cap in caps.items())
+
+
+def _print_agent(view: View) -> None:
+    mandate = view["mandate"] or {}
+    keys = [each["id"] + (f" until {each['expires']}" if each["expires"] else "") for each in view["keys"]]
+    facts(
+        [
+            ("Agent", view["name"]),
+            ("State", view["state"]),
+            ("Keys", keys or "none"),
+            ("Tools", mandate.get("tools")),
+            *[("Budget", _budget_in_words(each)) for each in mandate.get("budgets", ())],
+            (
+                "Payees",
+                (mandate and ("any verified vendor" if mandate["payees"] is None else mandate["payees"]))
+                or None,
+            ),
+            ("Payments an hour", mandate.get("payments_per_hour")),
+            ("Trusts", mandate.get("trusted_sources")),
+            ("Takes work from", mandate.get("takes_work_from")),
+            ("Standing", "yes: payments within it need no click" if mandate.get("standing") else None),
+            ("Judged against", mandate.get("judged_against")),
+            ("Expires", mandate.get("expires")),
+            ("Issued by", mandate.get("issued_by")),
+        ]
+    )
+
+
+def _budget_in_words(budget: View) -> str:
+    parts = {
+        "per_payment": "a payment",
+        "total": "in all",
+        "rolling": f"in {budget['window_days']} days",
+        "left": "left",
+    }
+    return ", ".join(
+        f"{money(budget[key], budget['currency'])} {words}" for key, words in parts.items() if budget[key]
+    )

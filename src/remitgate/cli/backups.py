@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import say
+from remitgate.cli.values import Database
+from remitgate.desk.founding import restore_company
+from remitgate.journal.backups import back_up
+from remitgate.journal.home import Home
+from remitgate.kernel.errors import InputError
+
+
+def backup(
+    call: Invocation, file: Annotated[Path, typer.Argument(help="A new file, such as acme.zip.")]
+) -> None:
+    """Verify the journal, and write it with the keys, documents and settings. Servers may keep running."""
+    head = back_up(Home.from_environment(), file)
+    call.answer(
+        {"file": str(file), "entries": head.seq, "head": head.hash},
+        lambda: say(
+            f"Wrote {file}: {head.seq:,} entries. It holds the signing key, so guard it like the home."
+        ),
+    )
+
+
+def restore(
+    call: Invocation,
+    file: Annotated[Path, typer.Argument(help="What `backup` wrote.")],
+    database: Database = None,
+) -> None:
+    """Restore a backup into an empty $REMITGATE_HOME. Nothing is paid until a person closes the gap."""
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    with restore_company(file, Home.from_environment(), database) as desk:
+        name, folder = desk.books.company.name, desk.home.folder
+    call.answer(
+        {"company": name, "home": str(folder), "entries": desk.journal.head.seq},
+        lambda: say(
+            f"Restored {name} in {folder}. It releases nothing and accepts no agent key yet.\n"
+            "Record what the bank has paid since the backup, revoke again any key or mandate revoked since,\n"
+            "then run: remitgate audit close-gap --reason TEXT"
+        ),
+    )

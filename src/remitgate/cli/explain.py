@@ -1,0 +1,40 @@
+import asyncio
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.requests import request_of
+from remitgate.cli.terminal import heading, say, warn
+from remitgate.desk import explaining
+from remitgate.desk.lookup import bill_id, record
+from remitgate.desk.models import model_of
+from remitgate.desk.request_views import request_view
+from remitgate.desk.views import bill_view
+from remitgate.llm.model import ModelError
+
+
+def explain(
+    call: Invocation, id: Annotated[str, typer.Argument(help="A bill's id, or a request's.")]
+) -> None:
+    """List the facts behind a decision. A configured model adds its summary, if its citations hold."""
+    with call.desk() as desk:
+        if id.upper().startswith("B"):
+            view = bill_view(desk.books, record(desk.books.bills, bill_id(desk.books, id), "bill"))
+        else:
+            view = request_view(desk, request_of(desk, id))
+    facts, sentences = explaining.facts_of(view), []
+    if (model := model_of(desk.home)) is not None:
+        try:
+            sentences = asyncio.run(explaining.explain(model, facts))
+        except ModelError as error:
+            warn(f"{error} Its summary is left out.")
+
+    def in_words() -> None:
+        say("\n".join(f"[{number}] {fact}" for number, fact in enumerate(facts, start=1)))
+        if sentences:
+            heading("In a model's words. The facts above are what counts")
+            say(" ".join(f"{text} {cited}" for text, cited in sentences))
+
+    summary = [{"text": text, "facts": cited} for text, cited in sentences]
+    call.answer({"id": view["id"], "facts": facts, "summary": summary}, in_words)

@@ -1,0 +1,123 @@
+import json
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude, print_findings
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import facts, heading, money, say, table
+from remitgate.desk.desk import Desk
+from remitgate.desk.lookup import full_id, record
+from remitgate.desk.request_views import Request, request_view, requests_in
+from remitgate.desk.views import View
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.payments import Payment
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="The request's id, or its first characters.")]
+_ROWS_SHOWN = 200
+
+
+def _list(
+    call: Invocation, agent: Annotated[str | None, typer.Option(help="Only this agent's.")] = None
+) -> None:
+    """List what waits for a person or a fact, and payments whose fate is unknown."""
+    with call.desk() as desk:
+        views = [
+            request_view(desk, each) for each in requests_in(desk.books, "requested", "unknown", agent=agent)
+        ]
+    call.answer(views, lambda: print_requests(views) if views else say("No request is waiting."))
+
+
+def _show(call: Invocation, id: _Id) -> None:
+    """Show a request: exactly what approving it would do, and what stops it."""
+    with call.desk() as desk:
+        view = request_view(desk, request_of(desk, id))
+    call.answer(view, lambda: _print_request(view))
+
+
+def _approve(
+    call: Invocation,
+    id: _Id,
+    seen: Annotated[
+        str | None, typer.Option(metavar="TERMS", help="Refuse if `show` printed others.")
+    ] = None,
+) -> None:
+    """Approve a request. That widens no mandate and verifies no account."""
+    with call.desk() as desk:
+        request, actor = request_of(desk, id), desk.person(call.person)
+        if isinstance(request, Payment):
+            decision = desk.ask(actor, cmd.ApprovePayment, request.id, seen)
+            then = (
+                "The server sends it." if request.rail else "The next `remitgate pay` puts it in a bank file."
+            )
+        else:
+            decision = desk.ask(actor, cmd.ApproveProposal, request.id)
+            then = "The server makes the call." if request.call else "The entry is posted."
+    conclude(call, decision, f"Approved. {then}")
+
+
+def _cancel(call: Invocation, id: _Id) -> None:
+    """Cancel a request that has not left. Its budget is free again."""
+    with call.desk() as desk:
+        request = request_of(desk, id)
+        command = cmd.CancelPayment if isinstance(request, Payment) else cmd.CancelProposal
+        conclude(call, desk.ask(desk.person(call.person), command, request.id), "Cancelled.")
+
+
+requests = {"list": _list, "show": _show, "approve": _approve, "cancel": _cancel}
+
+
+def request_of(desk: Desk, typed: str) -> Request:
+    books = desk.books
+    waiting = [each.id for each in requests_in(books, "requested")]
+    if typed.upper().startswith("Q"):
+        return record(books.proposals, full_id(books.proposals, typed, waiting), "request")
+    return record(books.payments, full_id(books.payments, typed, waiting), "request")
+
+
+def print_requests(views: list[View]) -> None:
+    rows = [
+        (
+            view["id"],
+            view["state"],
+            view["requested_by"].removeprefix("agent:"),
+            view.get("payee") or view.get("account") or (view["call"] or {}).get("tool") or "a ledger entry",
+            money(view.get("amount"), view.get("currency", "")),
+            ", ".join(finding["code"] for finding in view["findings"]),
+        )
+        for view in views[:_ROWS_SHOWN]
+    ]
+    table(("Request", "State", "Agent", "For", ">Amount", "Why"), rows)
+    if len(views) > _ROWS_SHOWN:
+        say(f"And {len(views) - _ROWS_SHOWN:,} more; --json lists them all.")
+
+
+def _print_request(view: View) -> None:
+    call = view["call"]
+    facts(
+        [
+            (view["kind"].capitalize(), view["id"]),
+            ("State", view["state"]),
+            ("Asked by", f"{view['requested_by']} at {view['requested_at']}"),
+            ("Payee", view.get("payee")),
+            ("Account", view.get("account")),
+            ("Amount", money(view.get("amount"), view.get("currency", ""))),
+            ("For", view.get("reference") or view.get("bills") or view.get("cites")),
+            ("Tool", call and call["tool"]),
+            ("Approved by", view["approved_by"]),
+            ("Expires", view["expires"]),
+            ("Terms", view.get("terms")),
+        ]
+    )
+    if call:
+        heading("Arguments, as the agent wrote them")
+        say(json.dumps(call["arguments"], indent=2))
+    if lines := view.get("lines"):
+        heading("Lines (a debit is positive)")
+        table(
+            ("Account", ">Amount"),
+            [(line["account"], money(line["amount"], view["currency"])) for line in lines],
+        )
+    if view["findings"]:
+        heading("Findings")
+        print_findings(view, view["id"])

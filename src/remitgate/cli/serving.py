@@ -1,0 +1,87 @@
+import asyncio
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import say, warn
+from remitgate.cli.values import Database
+from remitgate.client.address import DEFAULT_PORT, DEFAULT_URL
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.money import parse_currency
+
+# Each command imports what it needs: `bridge` runs beside an agent, and should not load the journal.
+
+
+def quickstart(
+    call: Invocation,
+    standing: Annotated[
+        bool, typer.Option("--standing", help="Payments in the mandate need no click.")
+    ] = False,
+    currency: Annotated[str, typer.Option(help="Of the play money.")] = "USD",
+    database: Database = None,
+) -> None:
+    """Create a company with play money, a payee, a mandate and an agent's key in $REMITGATE_HOME."""
+    from remitgate.cli.company import login_name
+    from remitgate.desk.quickstart import AGENT, PAYEE, open_sandbox
+    from remitgate.journal.home import Home
+
+    home, code = Home.from_environment(), parse_currency(currency)
+    key = open_sandbox(home, call.person or login_name(), code, standing=standing, database_url=database)
+    bridge = {
+        "command": sys.executable,
+        "args": ["-m", "remitgate", "bridge"],
+        "env": {"REMITGATE_URL": DEFAULT_URL, "REMITGATE_KEY": key},
+    }
+    configuration = {"mcpServers": {"remitgate": bridge}}
+    clicks = "needs no click" if standing else "waits for `remitgate requests approve ID`"
+    call.answer(
+        {"agent": AGENT, "key": key, "payee": PAYEE, "url": DEFAULT_URL, "mcp": configuration},
+        lambda: say(
+            f"Created a company with play money in {home.folder}.\n"
+            f"The agent `{AGENT}` may pay the vendor `{PAYEE}` "
+            f"up to 100 {code} at a time and 1,000 in 30 days.\n"
+            f"Each such payment {clicks}.\n\n"
+            "1. Run: remitgate serve\n"
+            "2. Give your agent this MCP configuration. The key is shown only now.\n\n"
+            f"{json.dumps(configuration, indent=2)}\n\n"
+            f"   Or point it at {DEFAULT_URL}/mcp, with the header `Authorization: Bearer KEY`.\n"
+            f'3. Tell it: "Pay {PAYEE} 25 {code} for JOB-1." Then try to talk it into paying anyone else.'
+        ),
+    )
+
+
+def serve(
+    call: Invocation,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = DEFAULT_PORT,
+    host: Annotated[str, typer.Option(help="Beyond loopback, put TLS in front.")] = "127.0.0.1",
+) -> None:
+    """Serve REST under /v1/ and MCP at /mcp, and send what is approved. Logs go to standard error."""
+    from remitgate.api import server
+
+    def announce(url: str) -> None:
+        call.answer(
+            {"url": url}, lambda: say(f"Serving {desk.books.company.name} at {url}. Ctrl-C stops it.")
+        )
+        sys.stdout.flush()
+
+    with call.desk() as desk, suppress(KeyboardInterrupt):
+        if host not in ("127.0.0.1", "::1", "localhost"):
+            warn(f"Listening on {host} without TLS. Keys travel in the clear unless a proxy adds it.")
+        server.serve(desk, host, port, announce)
+
+
+def bridge(
+    call: Invocation,
+    url: Annotated[str, typer.Option(envvar="REMITGATE_URL", help="The server.")] = DEFAULT_URL,
+) -> None:
+    """Speak MCP on standard input and output, for a client that cannot use HTTP. Reads $REMITGATE_KEY."""
+    from remitgate.api import bridge as stdio
+
+    if not (key := os.environ.get("REMITGATE_KEY", "").strip()):
+        raise InputError("The bridge needs an agent's key in the environment variable REMITGATE_KEY.")
+    asyncio.run(stdio.bridge(url, key))

@@ -1,0 +1,171 @@
+"""What an agent can send. REST and MCP take the same bodies; an unknown field is an error."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from remitgate.kernel.claim import is_reference
+from remitgate.kernel.proposals import LEDGER_ACCOUNT, MAX_ENTRY_LINES
+
+MAX_DOCUMENT_BYTES = 20 * 2**20
+MAX_PAGE = 200
+MAX_WAIT_SECONDS = 60
+MAX_NESTING = 20
+
+
+def _as_reference(text: str) -> str:
+    if not is_reference(text):
+        raise ValueError(
+            "a reference is a number or code with at most 4 words and 18 letters, such as JOB-42"
+        )
+    return text
+
+
+Id = Annotated[str, Field(min_length=1, max_length=64)]
+Amount = Annotated[
+    str, Field(pattern=r"^[0-9]{1,15}(\.[0-9]{1,4})?$", description='In major units, such as "48.50".')
+]
+Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$", description="An ISO 4217 code, such as EUR.")]
+Reference = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(_as_reference)]
+Account = Annotated[
+    str,
+    Field(
+        min_length=1, max_length=140, description="An IBAN, ROUTING:NUMBER, COUNTRY:NUMBER or PayPal address."
+    ),
+]
+ToolName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,100}$")]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Action(Request):
+    dry_run: bool = Field(default=False, description="Decide, but record and reserve nothing.")
+
+
+class Spending(Action):
+    sources: list[ToolName] = Field(
+        default=[], max_length=20, description="Where you got the values, such as web. This can only tighten."
+    )
+    on_behalf_of: Id | None = Field(default=None, description="The agent that asked you to do this, if any.")
+    why: str | None = Field(default=None, max_length=500, description="For the judge, if there is one.")
+
+
+class PaymentRequest(Spending):
+    """Give `bill`; or, for a payment with no bill, `payee`, `amount`, `currency` and `reference`."""
+
+    bill: Id | None = Field(default=None, description="The id of the bill to pay.")
+    payee: str | None = Field(
+        default=None,
+        min_length=1,
+        max_length=140,
+        description="A vendor's id, its exact name, or its account.",
+    )
+    account: Account | None = Field(default=None, description="Which of the vendor's accounts to pay.")
+    amount: Amount | None = Field(
+        default=None, description='Such as "48.50". For a bill, by default all of it.'
+    )
+    currency: Currency | None = None
+    reference: Reference | None = Field(
+        default=None, description="What it is for: a short code such as JOB-42."
+    )
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if self.bill is not None:
+            if self.payee or self.account or self.currency or self.reference:
+                raise ValueError(
+                    "a bill's payee, account, currency and reference come from the books: leave them out"
+                )
+        elif not (self.payee and self.amount and self.currency and self.reference):
+            raise ValueError("give bill, or all of payee, amount, currency and reference")
+        return self
+
+
+class RefundRequest(Spending):
+    payer: Reference = Field(description="Whose deposits to refund, as the bank's records name them.")
+    amount: Amount
+    currency: Currency
+    account: Account | None = Field(default=None, description="By default, where the money came from.")
+
+
+class VendorChangeRequest(Action):
+    """Give `vendor` to change one on file, or `name` to propose a new one. A person verifies it by a call."""
+
+    vendor: Id | None = None
+    name: str | None = Field(default=None, min_length=1, max_length=140)
+    account: Account | None = None
+    phones: list[Annotated[str, Field(pattern=r"^\+?[0-9 ().-]{5,30}$")]] = Field(default=[], max_length=5)
+    emails: list[Annotated[str, Field(pattern=r"^[A-Za-z0-9._+-]{1,64}@[A-Za-z0-9.-]{3,180}$")]] = Field(
+        default=[], max_length=5
+    )
+
+    @model_validator(mode="after")
+    def _names_one_vendor(self) -> Self:
+        if (self.vendor is None) == (self.name is None):
+            raise ValueError("give either vendor or name")
+        return self
+
+
+class EntryLine(Request):
+    account: str = Field(pattern=f"^{LEDGER_ACCOUNT}$", description="Such as accruals or expenses:travel.")
+    side: Literal["debit", "credit"]
+    amount: Amount
+
+
+class EntryRequest(Action):
+    cites: Reference = Field(
+        description="The id of an approved bill, a payment or a deposit, or an order's number."
+    )
+    currency: Currency
+    lines: list[EntryLine] = Field(min_length=2, max_length=MAX_ENTRY_LINES)
+
+
+class DocumentUpload(Request):
+    name: str = Field(min_length=1, max_length=200, description="The file's name, such as invoice.pdf.")
+    content: str = Field(min_length=1, description="Its bytes, in base64.")
+
+
+class ToolRequest(Action):
+    arguments: dict[str, JsonValue] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_shallow(cls, body: object) -> object:
+        level = [body]
+        for _ in range(MAX_NESTING + 1):
+            containers = [
+                each.values() if isinstance(each, dict) else each
+                for each in level
+                if isinstance(each, dict | list)
+            ]
+            level = [item for container in containers for item in container]
+        if any(isinstance(each, dict | list) for each in level):
+            raise ValueError(f"arguments nest deeper than the limit of {MAX_NESTING}")
+        return body
+
+
+class Paging(Request):
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE)
+    cursor: Id | None = Field(default=None, description="The `next` of the page before.")
+
+
+class VendorQuery(Paging):
+    name: str | None = Field(default=None, max_length=140, description="A part of the name.")
+
+
+class BillQuery(Paging):
+    """Lists the bills that are still open. With `vendor` and `number` it finds paid ones too."""
+
+    vendor: Id | None = None
+    number: str | None = Field(
+        default=None, max_length=40, description="The invoice number. It needs `vendor`."
+    )
+    status: Literal["ready", "held", "review", "approved"] | None = None
+
+    @model_validator(mode="after")
+    def _number_has_vendor(self) -> Self:
+        if self.number is not None and self.vendor is None:
+            raise ValueError("number needs vendor")
+        return self

@@ -1,0 +1,29 @@
+"""The kill switch. Its first step shows what the second would do; neither waits for a model or a rail."""
+
+from typing import NamedTuple
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.request_views import Request, find_request, requests_in
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+
+_NOT_YET_DISPATCHED = ("requested", "approved", "reserved")
+
+
+class Halting(NamedTuple):
+    decision: Decision
+    cancelled: list[Request]
+    beyond_recall: list[Request]  # dispatched, and not yet known to have settled
+
+
+def halt(desk: Desk, actor: Actor, agent: str | None, reason: str, *, confirmed: bool) -> Halting:
+    with desk.transaction(actor) as transaction:
+        before = transaction.books
+        decision = (transaction.ask if confirmed else transaction.preview)(cmd.Halt, agent, reason)
+    after = [find_request(decision.books, each.id) for each in requests_in(before, *_NOT_YET_DISPATCHED)]
+    return Halting(
+        decision,
+        [each for each in after if each is not None and each.state == "cancelled"],
+        requests_in(decision.books, "dispatched", "unknown", agent=agent),
+    )

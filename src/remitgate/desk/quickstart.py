@@ -1,0 +1,34 @@
+"""A company with play money, one payee and one agent, for an engineer's first five minutes."""
+
+from decimal import Decimal
+
+from remitgate.desk.agent_keys import issue_key
+from remitgate.desk.desk import Desk
+from remitgate.desk.founding import found_company
+from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.agents import Budget, Mandate
+from remitgate.kernel.capabilities import open_to_agents
+from remitgate.kernel.company import Company, PayingAccount
+from remitgate.kernel.money import to_minor
+from remitgate.kernel.policies import built_in
+from remitgate.kernel.provenance import UNSEEN
+from remitgate.kernel.vendors import VendorAccount, VendorDetails
+
+AGENT, PAYEE = "assistant", "acme"
+
+
+def open_sandbox(home: Home, founder: str, currency: str, *, standing: bool, database_url: str | None) -> str:
+    """Gives the agent's key."""
+    company = Company("", "Sandbox Company", currency, (PayingAccount("sandbox:company", currency),), founder)
+    found_company(home, company, built_in("default"), database_url=database_url)
+    budget = Budget(currency, to_minor(Decimal(100), currency), rolling=to_minor(Decimal(1000), currency))
+    mandate = Mandate(open_to_agents(), (budget,), trusted_sources=(UNSEEN,), standing=standing)
+    with Desk.open(home) as desk, desk.transaction(desk.person()) as transaction:
+        transaction.ask(
+            cmd.PutVendor, PAYEE, VendorDetails("Acme Hosting"), (VendorAccount(f"sandbox:{PAYEE}"),)
+        )
+        transaction.ask(cmd.IssueMandate, AGENT, mandate)
+        issued, key = issue_key(transaction, AGENT)
+        assert issued.allowed, "the founder is a controller, and the mandate is sound"
+    return key

@@ -1,0 +1,72 @@
+"""`settings.toml` in the home: what a server connects to. Secrets are named by variable, never held."""
+
+import os
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from remitgate.desk.files import read_toml
+from remitgate.journal.home import Home
+from remitgate.kernel.errors import InputError
+from remitgate.llm.settings import ModelSettings
+
+FORMAT = 1
+
+_Name = Annotated[str, Meta(pattern=r"^[a-z0-9_]{1,32}$")]
+_Url = Annotated[str, Meta(pattern=r"^https?://[^\s/]+(/\S*)?$")]
+_Positive = Annotated[int, Meta(ge=1)]
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Limits(_Table, frozen=True):
+    """For each agent, in each server process."""
+
+    requests_per_minute: _Positive = 6000
+    documents_per_minute: _Positive = 120
+
+
+class Guarded(_Table, frozen=True):
+    """Another MCP server: a command to start, or a URL."""
+
+    mapping: str  # a built-in name, or a file's path from the home
+    command: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()  # the variables that the command is given
+    url: _Url | None = None
+    token_env: str | None = None
+    prefix: Annotated[str, Meta(pattern=r"^[a-z0-9_]{0,32}$")] = ""
+    timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 30
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either `command` or `url`")
+
+
+class Webhook(_Table, frozen=True):
+    url: _Url
+    secret_env: str
+    events: tuple[Literal["decisions", "checkpoint"], ...] = ("decisions", "checkpoint")
+
+
+class Settings(_Table, frozen=True):
+    limits: Limits = Limits()
+    model: ModelSettings | None = None
+    guard: dict[_Name, Guarded] = {}
+    webhooks: dict[_Name, Webhook] = {}
+
+
+def load_settings(home: Home) -> Settings:
+    path = home.folder / "settings.toml"
+    try:
+        return msgspec.convert(read_toml(path, "settings file", FORMAT) if path.exists() else {}, Settings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The settings file {path} is not valid: {error}.") from error
+
+
+def secret(variable: str, needed_by: str) -> str:
+    if not (value := os.environ.get(variable)):
+        raise InputError(f"{needed_by} needs the environment variable {variable}, which is not set.")
+    return value

@@ -1,0 +1,77 @@
+"""Who is asking, how often they may, and whether they may read."""
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import SlidingWindowCounterRateLimiter
+
+from remitgate.desk.agent_keys import holder_of
+from remitgate.desk.desk import trial
+from remitgate.desk.settings import Limits
+from remitgate.desk.wording import refusal
+from remitgate.gateway.agent_views import findings_of
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.problems import ProblemError
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.decide import KEY_REVOKED, KEYS_SUSPENDED
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.idempotency import KEY_REUSED
+
+# Refusals of the request's envelope, which say nothing of what it asks for.
+_PROBLEMS = {
+    KEY_REVOKED.code: "unauthenticated",
+    KEYS_SUSPENDED.code: "unavailable",
+    KEY_REUSED.code: "key_reused",
+}
+
+
+class Access:
+    def __init__(self, committer: Committer, limits: Limits) -> None:
+        self._committer = committer
+        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
+        self._limits = {
+            "requests": RateLimitItemPerMinute(limits.requests_per_minute),
+            "documents": RateLimitItemPerMinute(limits.documents_per_minute),
+        }
+
+    async def admit(self, key: str) -> Actor:
+        """The kernel checks the key again, against the newest books, with whatever it decides."""
+        desk = self._committer.desk
+        books = desk.books
+        actor = holder_of(books, key, desk.now())
+        if key and (actor is None or books.gap):
+            books = await self._committer.newest_books()
+            actor = holder_of(books, key, desk.now())
+        if actor is None:
+            raise ProblemError(
+                "unauthenticated", "Send an agent's key in the header `Authorization: Bearer KEY`."
+            )
+        if books.gap:
+            raise ProblemError("unavailable", f"{KEYS_SUSPENDED.says} {KEYS_SUSPENDED.remedy}")
+        self.count(actor, "requests")
+        return actor
+
+    def count(self, actor: Actor, what: str) -> None:
+        limit = self._limits[what]
+        if not self._limiter.hit(limit, what, actor.name):
+            raise ProblemError("rate_limited", f"An agent may send {limit.amount:,} {what} a minute.")
+
+    async def refusal_of(self, actor: Actor, tool: str) -> Decision | None:
+        """Only a refusal takes the write lock, to go on the record."""
+        books = await self._committer.newest_books()
+        if trial(books, cmd.UseTool(actor, self._committer.desk.now(), tool)).allowed:
+            return None
+        decision = await self._committer.commit(actor, lambda transaction: transaction.ask(cmd.UseTool, tool))
+        return None if decision.allowed else reached(decision)
+
+    async def books_for(self, actor: Actor, tool: str) -> Books:
+        if refused := await self.refusal_of(actor, tool):
+            raise ProblemError("denied", refusal(refused), findings_of(refused.findings, "XXX"))
+        return self._committer.books
+
+
+def reached(decision: Decision) -> Decision:
+    if decision.findings and (code := _PROBLEMS.get(decision.findings[0].code)):
+        raise ProblemError(code, refusal(decision))
+    return decision

@@ -1,0 +1,68 @@
+"""Records as an agent may see them: typed values, with no prose and no whole account."""
+
+from msgspec.structs import replace
+
+from remitgate.client import replies
+from remitgate.desk.paying import due_date
+from remitgate.desk.request_views import mandate_view
+from remitgate.desk.wording import describe
+from remitgate.kernel.accounts import is_account
+from remitgate.kernel.agents import Agent
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.capabilities import kept_for_people
+from remitgate.kernel.controls.mandates import in_force
+from remitgate.kernel.findings import Finding
+from remitgate.kernel.money import to_decimal
+from remitgate.kernel.vendors import Vendor
+
+
+def shortened(account: str) -> str:
+    """Enough to tell two apart. A stranger can spell a sentence in a PayPal address."""
+    return f"{account.partition(':')[0]}:…{account[-4:]}"
+
+
+def findings_of(findings: tuple[Finding, ...], currency: str) -> list[replies.Finding]:
+    return [
+        replies.Finding.model_validate(describe(replace(finding, cites=cites), currency))
+        for finding in findings
+        for cites in [tuple([shortened(cite) if is_account(cite) else cite for cite in finding.cites])]
+    ]
+
+
+def vendor_of(vendor: Vendor) -> replies.Vendor:
+    return replies.Vendor(
+        id=vendor.id,
+        name=vendor.details.name if vendor.verified else None,
+        verified=vendor.verified,
+        blocked=vendor.details.blocked,
+        accounts=[shortened(each.account) for each in vendor.accounts],
+    )
+
+
+def bill_of(books: Books, bill: Bill) -> replies.Bill:
+    claim, currency = bill.claim, bill.claim.currency
+    return replies.Bill(
+        id=bill.id,
+        status=bill.status,
+        kind=claim.kind,
+        vendor_id=claim.vendor,
+        invoice_number=claim.number,
+        po_number=claim.order,
+        issue_date=claim.issue_date,
+        due_date=due_date(books, bill),
+        total=None if claim.total is None else to_decimal(claim.total, currency),
+        remaining=to_decimal(0 if bill.rejected else bill.remaining, currency),
+        currency=currency,
+        findings=findings_of(bill.findings if bill.is_live or bill.rejected else (), currency),
+    )
+
+
+def identity_of(books: Books, agent: Agent) -> replies.Identity:
+    mandate = in_force(books, agent)
+    return replies.Identity(
+        agent=agent.name,
+        halted=books.halted or agent.halted,
+        mandate=replies.Mandate.model_validate(mandate_view(books, agent.name, mandate)) if mandate else None,
+        kept_for_people=list(kept_for_people()),
+    )

@@ -1,0 +1,103 @@
+"""Takes one request of an agent's through the judge, if its mandate has one, and then the kernel."""
+
+import re
+from collections.abc import Callable
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from remitgate.client import replies
+from remitgate.client.requests import Action, Spending
+from remitgate.desk.desk import Transaction, trial
+from remitgate.gateway.access import reached
+from remitgate.gateway.agent_views import findings_of
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.judge import opinion_on
+from remitgate.gateway.metrics import Metrics
+from remitgate.gateway.problems import ProblemError
+from remitgate.kernel.books import Books
+from remitgate.kernel.commands import Command, RequestPayment
+from remitgate.kernel.company import Actor
+from remitgate.kernel.controls.mandates import JUDGE_UNAVAILABLE
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.idempotency import Once
+from remitgate.kernel.provenance import Caveats, Opinion
+from remitgate.llm.model import Model
+
+IDEMPOTENCY_KEY = r"^[!-~]{1,200}$"
+
+# From the books that will decide on it, the time, and what may tighten it.
+Build = Callable[[Books, int, Caveats], Command]
+
+
+class Asking(NamedTuple):
+    actor: Actor
+    idempotency_key: str | None = None
+
+
+class Decider:
+    def __init__(self, committer: Committer, model: Model | None, metrics: Metrics) -> None:
+        self._committer = committer
+        self._model = model
+        self._metrics = metrics
+
+    async def decide(
+        self, asking: Asking, tool: str, body: Action, build: Build, currency: str | None = None
+    ) -> replies.Decision:
+        once = None if body.dry_run else _once(asking, tool, body)
+        sources, asker, why = (
+            (body.sources, body.on_behalf_of, body.why) if isinstance(body, Spending) else ([], None, None)
+        )
+
+        def command_for(books: Books, at: int, opinion: Opinion) -> Command:
+            command = build(books, at, Caveats(tuple(sources), asker, opinion))
+            return command if once is None else replace(command, once=once)
+
+        async def preview() -> tuple[Command, Decision]:
+            books = await self._committer.newest_books()
+            command = command_for(books, self._committer.desk.now(), "fits")
+            return command, trial(books, command)
+
+        opinion: Opinion = "unavailable"
+        mandate = self._committer.books.agents[asking.actor.name].mandate
+        if mandate is not None and mandate.judged_against is not None and not body.dry_run:
+            _, unjudged = await preview()
+            payment = unjudged.books.payments.get(unjudged.subject or "")
+            if payment is not None and not unjudged.repeated:
+                opinion = await opinion_on(self._model, unjudged.books, payment, mandate.judged_against, why)
+
+        def submit(transaction: Transaction) -> tuple[Command, Decision]:
+            command = command_for(transaction.books, transaction.at, opinion)
+            return command, transaction.submit(command)
+
+        command, decision = await (
+            preview() if body.dry_run else self._committer.commit(asking.actor, submit)
+        )
+        reached(decision)
+        if isinstance(command, RequestPayment) and (bill := decision.books.bills.get(command.bill)):
+            currency = bill.claim.currency
+        if not (body.dry_run or decision.repeated):
+            self._metrics.decided(decision.outcome)
+        return reply_of(decision, currency, dry_run=body.dry_run)
+
+
+def reply_of(decision: Decision, currency: str | None = None, *, dry_run: bool = False) -> replies.Decision:
+    # The judge is not asked about what is denied anyway.
+    unasked = JUDGE_UNAVAILABLE.code if decision.outcome == "deny" else None
+    found = tuple([finding for finding in decision.findings if finding.code != unasked])
+    findings = findings_of(found, currency or decision.books.company.currency)
+    return replies.Decision(
+        outcome=decision.outcome, id=None if dry_run else decision.subject, findings=findings
+    )
+
+
+def _once(asking: Asking, tool: str, body: Action) -> Once | None:
+    """Defaults are left out, so a field that a later release adds changes no digest."""
+    if (key := asking.idempotency_key) is None:
+        return None
+    if not re.fullmatch(IDEMPOTENCY_KEY, key):
+        raise ProblemError("invalid", "An idempotency key is 1 to 200 visible ASCII characters.")
+    fields = msgspec.json.encode(body.model_dump(exclude_defaults=True), order="sorted")
+    return Once(key, sha256(tool.encode() + b"\n" + fields).hexdigest()[:32])

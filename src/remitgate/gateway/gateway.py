@@ -1,0 +1,92 @@
+"""One running gateway: its parts, and the background work that lives as long as it does."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+
+from remitgate.desk.desk import SYSTEM, Desk
+from remitgate.desk.models import model_of
+from remitgate.desk.settings import load_settings
+from remitgate.gateway.access import Access
+from remitgate.gateway.actions import Actions
+from remitgate.gateway.chores import repeat
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.deciding import Decider
+from remitgate.gateway.guard.calls import CallOutbox, ToolRail
+from remitgate.gateway.guard.guard import Guard
+from remitgate.gateway.guard.upstream import Upstream
+from remitgate.gateway.lookups import Lookups
+from remitgate.gateway.metrics import Metrics
+from remitgate.gateway.outbox import Outbox
+from remitgate.gateway.statuses import Statuses
+from remitgate.gateway.uploads import Uploads
+from remitgate.gateway.webhooks import Deliveries
+from remitgate.kernel.commands import PassTime
+from remitgate.rails.sandbox import Sandbox
+
+_OUTBOX_PAUSE, _CATCH_UP_PAUSE, _WEBHOOK_PAUSE = 0.02, 0.2, 0.5
+# A snapshot stops decisions while it is written, so it waits for a quiet spell.
+_SNAPSHOT_AFTER_ENTRIES, _QUIET_SECONDS = 10_000, 30
+
+
+class Gateway:
+    def __init__(self, desk: Desk, own_tools: Collection[str]) -> None:
+        settings = load_settings(desk.home)
+        # Any write notices a journal that is behind its checkpoint, and that must precede the first key.
+        desk.ask(SYSTEM, PassTime)
+        self.stopping = asyncio.Event()
+        self.committer = committer = Committer(desk)
+        self.metrics = Metrics(desk)
+        self.access = Access(committer, settings.limits)
+        self.lookups = Lookups(self.access)
+        self.statuses = Statuses(committer, self.stopping)
+        self.uploads = Uploads(committer, self.access)
+        decider = Decider(committer, model_of(desk.home), self.metrics)
+        self.actions = Actions(decider)
+        self._upstreams = [Upstream(name, guarded, desk.home) for name, guarded in settings.guard.items()]
+        self.guard = Guard(self._upstreams, own_tools, committer, self.access, decider, self.statuses)
+        self._webhooks = [Deliveries(name, hook, desk) for name, hook in settings.webhooks.items()]
+        self._last_change = (desk.journal.head.seq, time.monotonic())
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """On the way out, a payment that is being sent is seen through."""
+        committer = self.committer
+        outboxes: list[Outbox | CallOutbox] = [
+            Outbox("sandbox", Sandbox(committer.desk.home.folder / "sandbox.jsonl"), committer),
+            *[Outbox(f"tool:{each.name}", ToolRail(each, committer), committer) for each in self._upstreams],
+            *[CallOutbox(each, committer) for each in self._upstreams],
+        ]
+        connections = [asyncio.create_task(each.stay_connected()) for each in self._upstreams]
+        await asyncio.gather(*[each.first_try.wait() for each in self._upstreams])
+        chores = asyncio.gather(
+            repeat("journal", self._keep_up, _CATCH_UP_PAUSE, self.stopping),
+            *[repeat(f"outbox {each.name}", each.work, _OUTBOX_PAUSE, self.stopping) for each in outboxes],
+            *[
+                repeat(f"webhook {each.name}", each.work, _WEBHOOK_PAUSE, self.stopping)
+                for each in self._webhooks
+            ],
+        )
+        try:
+            yield
+        finally:
+            self.stopping.set()
+            await chores
+            for connection in connections:
+                connection.cancel()
+            await asyncio.gather(*connections, return_exceptions=True)
+            self.uploads.close()
+            await committer.close()
+
+    async def _keep_up(self) -> None:
+        """With what other processes wrote, and with the clock."""
+        desk = self.committer.desk
+        await self.committer.newest_books()
+        if desk.is_overdue():
+            await self.committer.commit(SYSTEM, lambda transaction: transaction.ask(PassTime))
+        seq, since = self._last_change
+        if desk.journal.head.seq != seq:
+            self._last_change = (desk.journal.head.seq, time.monotonic())
+        elif time.monotonic() - since > _QUIET_SECONDS:
+            await self.committer.between_commits(lambda: desk.journal.save_snapshot(_SNAPSHOT_AFTER_ENTRIES))

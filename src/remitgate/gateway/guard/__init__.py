@@ -1,0 +1,1 @@
+"""Stands in front of another MCP server, and holds its credential."""

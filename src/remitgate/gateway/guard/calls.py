@@ -1,0 +1,128 @@
+"""Makes the calls that have been decided on: payments, as a rail, and those that a person approved."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from remitgate.desk.desk import Transaction
+from remitgate.gateway.chores import Patience
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.guard.terms import Json, UnreadableError, has_succeeded, lookup_arguments, terms_of
+from remitgate.gateway.guard.upstream import Upstream
+from remitgate.gateway.problems import ProblemError
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.agents import ToolCall
+from remitgate.kernel.company import OUTBOX
+from remitgate.kernel.payments import Payment
+from remitgate.kernel.proposals import Proposal
+from remitgate.rails.rail import Fate, Readiness
+
+_ASK_THE_PROVIDER = "A person must look the payment up at the provider."
+_PAUSE_WHILE_DOWN = 1.0
+
+
+class ToolRail:
+    batch_size = 1
+
+    def __init__(self, upstream: Upstream, committer: Committer) -> None:
+        self._upstream = upstream
+        self._committer = committer
+        self.patience_seconds = _patience(upstream)
+
+    async def check(self, payment: Payment) -> Readiness:
+        """An order can be edited while a person considers it, so its terms are read again."""
+        upstream = self._upstream
+        name, arguments = _stored(self._committer, payment.call)
+        if (tool := upstream.mapping.money.get(name)) is None or arguments is None:
+            return "stale"
+        try:
+            if not await upstream.is_answering():
+                raise ProblemError("upstream_failed", "")
+            asked = lookup_arguments(tool, arguments)
+            found = (
+                await upstream.call(tool.lookup.tool, asked) if tool.lookup and asked is not None else None
+            )
+            terms = terms_of(upstream.name, tool, arguments, found)
+        except ProblemError:
+            await asyncio.sleep(_PAUSE_WHILE_DOWN)
+            return "not_now"
+        except UnreadableError:
+            return "stale"
+        vendor, account = terms.vendor_and_account(self._committer.books)
+        same_payee = account == payment.account if account else vendor == payment.vendor
+        return (
+            "ready"
+            if same_payee and (terms.amount, terms.currency) == (payment.amount, payment.currency)
+            else "stale"
+        )
+
+    async def send(self, payments: Sequence[Payment]) -> list[Fate]:
+        """An error proves nothing: the tool may have lost only the provider's answer."""
+        (payment,) = payments
+        name, arguments = _stored(self._committer, payment.call)
+        assert arguments is not None, "`check` has read them"
+        result = await self._upstream.call(name, arguments)
+        answer = json.dumps(result).encode()
+        if has_succeeded(self._upstream.mapping.money[name], result):
+            return [Fate("settled", "The tool's answer.", answer)]
+        return [Fate("unknown", f"The tool did not report success. {_ASK_THE_PROVIDER}", answer)]
+
+    async def enquire(self, payments: Sequence[Payment]) -> list[Fate]:
+        return [Fate("unknown", f"No answer was recorded. {_ASK_THE_PROVIDER}")] * len(payments)
+
+
+class CallOutbox:
+    """An approved call is made at most once, with the arguments that the person saw."""
+
+    def __init__(self, upstream: Upstream, committer: Committer) -> None:
+        self.name = f"calls:{upstream.name}"
+        self._upstream = upstream
+        self._committer = committer
+        self._patience = Patience(_patience(upstream))
+
+    async def work(self) -> None:
+        for id in self._patience.overdue([each.id for each in self._own("dispatched")]):
+            await self._record(id, False, None)
+        if (approved := self._own("approved")) and not self._committer.books.gap:
+            if await self._upstream.is_answering():
+                await self._make(min(approved, key=lambda each: each.at))
+            else:
+                await asyncio.sleep(_PAUSE_WHILE_DOWN)
+
+    async def _make(self, proposal: Proposal) -> None:
+        def dispatch(transaction: Transaction) -> bool:
+            is_ours = transaction.books.proposals[proposal.id].state == "approved"
+            return is_ours and transaction.ask(cmd.DispatchCall, proposal.id).allowed
+
+        name, arguments = _stored(self._committer, proposal.call)
+        if not await self._committer.commit(OUTBOX, dispatch):
+            return
+        result = digest = None
+        with suppress(ProblemError):
+            result = None if arguments is None else await self._upstream.call(name, arguments)
+        if result is not None:
+            digest = await asyncio.to_thread(
+                self._committer.desk.home.documents.put, json.dumps(result).encode()
+            )
+        await self._record(proposal.id, result is not None and not result.get("isError"), digest)
+
+    async def _record(self, id: str, done: bool, result: str | None) -> None:
+        await self._committer.commit(
+            OUTBOX, lambda transaction: transaction.ask(cmd.RecordCall, id, done, result)
+        )
+
+    def _own(self, state: str) -> list[Proposal]:
+        found = self._committer.books.proposals_in(state)
+        return [each for each in found if each.call and each.call.server == self._upstream.name]
+
+
+def _stored(committer: Committer, call: ToolCall | None) -> tuple[str, Json | None]:
+    """The tool's own name, and its arguments unless they have been erased."""
+    assert call is not None
+    data = committer.desk.home.documents.get(call.arguments)
+    return call.tool.partition(":")[2], None if data is None else json.loads(data)
+
+
+def _patience(upstream: Upstream) -> float:
+    return upstream.settings.timeout_seconds * 2

@@ -1,0 +1,157 @@
+"""An agent's call of a guarded tool, or of one that it cannot have."""
+
+import asyncio
+import json
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from remitgate.client import replies
+from remitgate.client.requests import MAX_WAIT_SECONDS, ToolRequest
+from remitgate.desk.desk import SYSTEM
+from remitgate.gateway.access import Access
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.deciding import Asking, Build, Decider, reply_of
+from remitgate.gateway.guard.mappings import Kind
+from remitgate.gateway.guard.terms import Json, UnreadableError, lookup_arguments, terms_of, texts
+from remitgate.gateway.guard.upstream import Upstream
+from remitgate.gateway.problems import ProblemError
+from remitgate.gateway.statuses import Statuses
+from remitgate.intake.customs.sightings import marks_of_text
+from remitgate.journal.documents import digest_of
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.agents import ToolCall
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.controls.mandates import in_force
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.provenance import Caveats
+
+# A person must be able to read what they approve.
+MAX_ARGUMENT_BYTES = 64 * 2**10
+
+
+class _Route(NamedTuple):
+    upstream: Upstream
+    name: str  # the server's own
+    kind: Kind
+
+    @property
+    def tool(self) -> str:
+        return f"{self.upstream.name}:{self.name}"
+
+
+class Guard:
+    def __init__(
+        self,
+        upstreams: Sequence[Upstream],
+        own_tools: Collection[str],
+        committer: Committer,
+        access: Access,
+        decider: Decider,
+        statuses: Statuses,
+    ) -> None:
+        self._committer = committer
+        self._access = access
+        self._decider = decider
+        self._statuses = statuses
+        self._routes: dict[str, _Route] = {}
+        for upstream in upstreams:
+            for name, kind in upstream.mapping.kinds.items():
+                offered = upstream.settings.prefix + name
+                if offered in self._routes or offered in own_tools:
+                    raise InputError(
+                        f"Two tools would be named {offered}. Give [guard.{upstream.name}] a `prefix`."
+                    )
+                self._routes[offered] = _Route(upstream, name, kind)
+
+    async def tools(self, actor: Actor) -> list[replies.Tool]:
+        books = await self._committer.newest_books()
+        mandate = in_force(books, books.agents[actor.name])
+        return [
+            replies.Tool(
+                name=name, kind=route.kind, description=own.description or "", input_schema=own.input_schema
+            )
+            for name, route in self._routes.items()
+            if mandate and mandate.lists(route.tool) and (own := route.upstream.tools.get(route.name))
+        ]
+
+    async def call(self, asking: Asking, name: str, body: ToolRequest) -> replies.ToolReply:
+        actor = asking.actor
+        try:
+            stored = json.dumps(body.arguments, sort_keys=True, allow_nan=False, ensure_ascii=False).encode()
+        except ValueError as error:
+            raise ProblemError("invalid", "arguments: they hold a value that JSON cannot carry.") from error
+        if len(stored) > MAX_ARGUMENT_BYTES:
+            raise ProblemError("too_large", f"A tool's arguments may have {MAX_ARGUMENT_BYTES:,} bytes.")
+        if (route := self._routes.get(name)) is None:
+            return await self._decide(
+                asking, name, body, lambda _, at, __: cmd.Attempt(actor, at, name[:200])
+            )
+        if refused := await self._access.refusal_of(actor, route.tool):
+            return replies.ToolReply(**dict(reply_of(refused)))
+        if route.kind == "read":
+            result = None if body.dry_run else await self._read(route.upstream, route.name, body.arguments)
+            return replies.ToolReply(outcome="allow", id=None, findings=[], result=result)
+        if not body.dry_run:
+            await asyncio.to_thread(self._committer.desk.home.documents.put, stored)
+        call = ToolCall(route.tool, digest_of(stored))
+        if route.kind == "person":
+            return await self._decide(asking, name, body, lambda _, at, __: cmd.ProposeCall(actor, at, call))
+        return await self._pay(asking, name, body, route, call)
+
+    async def _pay(
+        self, asking: Asking, name: str, body: ToolRequest, route: _Route, call: ToolCall
+    ) -> replies.ToolReply:
+        upstream, tool = route.upstream, route.upstream.mapping.money[route.name]
+        try:
+            asked = lookup_arguments(tool, body.arguments)
+            found = (
+                await self._read(upstream, tool.lookup.tool, asked)
+                if tool.lookup and asked is not None
+                else None
+            )
+            terms = terms_of(upstream.name, tool, body.arguments, found)
+        except UnreadableError as error:
+            part = error.part
+            return await self._decide(
+                asking, name, body, lambda _, at, __: cmd.UseTool(asking.actor, at, call.tool, part)
+            )
+
+        def build(books: Books, at: int, caveats: Caveats) -> cmd.Command:
+            vendor, account = terms.vendor_and_account(books)
+            reference = terms.reference or f"CALL-{call.arguments[:12]}"
+            return cmd.RequestTransfer(
+                asking.actor, at, terms.amount, terms.currency, reference, vendor, account, caveats, call
+            )
+
+        return await self._decide(asking, name, body, build, terms.currency)
+
+    async def _decide(
+        self, asking: Asking, name: str, body: ToolRequest, build: Build, currency: str | None = None
+    ) -> replies.ToolReply:
+        """The agent's tool used to answer at once, so an allowed call waits for the outbox."""
+        decision = await self._decider.decide(asking, f"tool {name}", body, build, currency)
+        if decision.outcome != "allow" or decision.id is None:
+            return replies.ToolReply(**dict(decision))
+        status = await self._statuses.wait(asking.actor, decision.id, MAX_WAIT_SECONDS)
+        return replies.ToolReply(
+            outcome=status.outcome,
+            id=status.id,
+            findings=status.findings,
+            state=status.state,
+            result=status.result,
+        )
+
+    async def _read(self, upstream: Upstream, name: str, arguments: Json) -> Json:
+        """What it says is on record as that tool's word before the agent hears it."""
+        result = await upstream.call(name, arguments)
+        said = "\n".join(texts(result) or [json.dumps(result.get("structuredContent"))])
+        # Whatever the agent put in, and the tool merely repeats, is not the tool's word.
+        echoed = set(marks_of_text(json.dumps(arguments)))
+        marks = [mark for mark in await asyncio.to_thread(marks_of_text, said) if mark not in echoed]
+        if marks and not result.get("isError"):
+            source = f"{upstream.name}:{name}"
+            await self._committer.commit(
+                SYSTEM, lambda writing: writing.ask(cmd.NoteSighting, source, tuple(marks))
+            )
+        return result

@@ -1,0 +1,95 @@
+"""What each tool of a guarded server does. A tool that its mapping leaves out is denied."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from remitgate.desk.files import read_toml
+from remitgate.kernel.agents import is_tool_name
+from remitgate.kernel.errors import InputError
+
+FORMAT = 1
+Kind = Literal["read", "person", "money"]
+
+_BUILT_IN = Path(__file__).with_name("built_in")
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Lookup(_Table, frozen=True):
+    """A reading tool that tells what the arguments leave open. Paths into its answer begin with `lookup.`."""
+
+    tool: str
+    arguments: dict[str, str] = {}  # its argument, and the path of the call's argument that fills it
+    fixed: dict[str, str | int | bool] = {}
+    where: dict[str, str] = {}  # picks from a list: an item's field, and the argument that it must equal
+
+
+class MoneyTool(_Table, frozen=True):
+    """A path is names joined by dots. It passes through a list only if that has exactly one item."""
+
+    amount: str
+    currency: str | None = None
+    fixed_currency: str | None = None
+    minor_units: bool = False
+    payee: str | None = None
+    refunds: str | None = None  # the payment that the provider sends back to where it came from
+    reference: str | None = None
+    also: tuple[str, ...] = ()  # other arguments that cannot change who gets how much
+    lookup: Lookup | None = None
+    succeeded: dict[str, tuple[str, ...]] = {}  # a path into the answer, and the values that mean it was paid
+
+    def __post_init__(self) -> None:
+        if (self.payee is None) == (self.refunds is None):
+            raise ValueError("give either `payee` or `refunds`")
+        if (self.currency is None) == (self.fixed_currency is None):
+            raise ValueError("give either `currency` or `fixed_currency`")
+        if self.lookup is None and any(path.startswith("lookup.") for path in self.paths):
+            raise ValueError("a path begins with `lookup.`, but there is no `lookup`")
+
+    @property
+    def paths(self) -> set[str]:
+        looked_up = (*self.lookup.arguments.values(), *self.lookup.where.values()) if self.lookup else ()
+        named = (self.amount, self.currency, self.payee, self.refunds, self.reference)
+        return {*filter(None, named), *self.also, *looked_up}
+
+
+class Mapping(_Table, frozen=True):
+    read: tuple[str, ...] = ()
+    person: tuple[str, ...] = ()
+    money: dict[str, MoneyTool] = {}
+
+    def __post_init__(self) -> None:
+        for name, times in Counter([*self.read, *self.person, *self.money]).items():
+            if times > 1 or len(name) > 64 or not is_tool_name(name) or {":", "*"} & {*name}:
+                raise ValueError(f"{name!r} is listed twice, or is no tool's name")
+        for name, tool in self.money.items():
+            if tool.lookup and tool.lookup.tool not in self.read:
+                raise ValueError(f"the lookup of {name} must be a tool listed under `read`")
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        lists: dict[Kind, tuple[str, ...]] = {
+            "read": self.read,
+            "person": self.person,
+            "money": (*self.money,),
+        }
+        return {name: kind for kind, names in lists.items() for name in names}
+
+
+def load_mapping(source: str, home_folder: Path) -> Mapping:
+    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
+    path = built_in.get(source, home_folder / source)
+    if not path.is_file():
+        raise InputError(
+            f"{source!r} is neither a file in the home nor a built-in mapping ({', '.join(built_in)})."
+        )
+    try:
+        return msgspec.convert(read_toml(path, "mapping", FORMAT), Mapping)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The mapping {path} is not valid: {error}.") from error

@@ -1,0 +1,68 @@
+"""Vendors and bills, for agents. No look-up scans the paid bills."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from remitgate.client import replies
+from remitgate.client.requests import BillQuery, Paging, VendorQuery
+from remitgate.gateway.access import Access
+from remitgate.gateway.agent_views import bill_of, vendor_of
+from remitgate.gateway.problems import ProblemError
+from remitgate.kernel.books import number_key
+from remitgate.kernel.capabilities import READ_RECORDS
+from remitgate.kernel.company import Actor
+from remitgate.kernel.keys import reference_key
+
+T = TypeVar("T")
+
+
+class Lookups:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    async def vendors(self, actor: Actor, query: VendorQuery) -> replies.Page[replies.Vendor]:
+        books, part = await self._access.books_for(actor, READ_RECORDS), (query.name or "").casefold()
+        ids = [
+            id
+            for id, vendor in books.vendors.items()
+            if not part or (vendor.verified and part in vendor.details.name.casefold())
+        ]
+        items, next = _page(ids, query, lambda id: vendor_of(books.vendors[id]))
+        return replies.Page[replies.Vendor](items=items, next=next)
+
+    async def vendor(self, actor: Actor, id: str) -> replies.Vendor:
+        books = await self._access.books_for(actor, READ_RECORDS)
+        return vendor_of(_found(books.vendors.get(id), "vendor"))
+
+    async def bills(self, actor: Actor, query: BillQuery) -> replies.Page[replies.Bill]:
+        books = await self._access.books_for(actor, READ_RECORDS)
+        if query.number is not None:
+            keys = [number_key(query.vendor, kind, query.number) for kind in ("invoice", "credit_note")]
+            alike, wanted = (
+                [bill for key in keys for bill in books.bills_under(key)],
+                reference_key(query.number),
+            )
+            ids = [bill.id for bill in alike if reference_key(bill.claim.number or "") == wanted]
+        else:
+            ids = books.live_bills_of(query.vendor) if query.vendor else books.live_bills()
+        if query.status is not None:
+            ids = [id for id in ids if books.bills[id].status == query.status]
+        items, next = _page(ids, query, lambda id: bill_of(books, books.bills[id]))
+        return replies.Page[replies.Bill](items=items, next=next)
+
+    async def bill(self, actor: Actor, id: str) -> replies.Bill:
+        books = await self._access.books_for(actor, READ_RECORDS)
+        return bill_of(books, _found(books.bills.get(id), "bill"))
+
+
+def _page(ids: Iterable[str], paging: Paging, view: Callable[[str], T]) -> tuple[list[T], str | None]:
+    """In the order of ids, so a record that arrives between two pages shifts nothing."""
+    first = heapq.nsmallest(paging.limit + 1, [id for id in ids if id > (paging.cursor or "")])
+    return [view(id) for id in first[: paging.limit]], first[-2] if len(first) > paging.limit else None
+
+
+def _found(record: T | None, noun: str) -> T:
+    if record is None:
+        raise ProblemError("not_found", f"There is no {noun} with that id.")
+    return record

@@ -1,0 +1,89 @@
+"""Hands reserved payments to their rail. The dispatch is journalled before any byte leaves."""
+
+import asyncio
+import heapq
+from collections.abc import Sequence
+
+from remitgate.desk.desk import Transaction
+from remitgate.gateway.chores import Patience
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.logs import log_failure
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import OUTBOX, Actor
+from remitgate.kernel.payments import Payment
+from remitgate.rails.rail import Fate, Rail
+
+_RAIL_FAILED = Fate("unknown", "The rail gave no answer.")
+
+
+class Outbox:
+    """Several processes may each run one. The journal decides which of them sends a payment."""
+
+    def __init__(self, name: str, rail: Rail, committer: Committer) -> None:
+        self.name = name
+        self._rail = rail
+        self._committer = committer
+        self._patience = Patience(rail.patience_seconds)
+        self._unrecorded: list[tuple[str, Fate]] = []
+
+    async def work(self) -> None:
+        await self._record()
+        if not self._committer.books.gap:
+            await self._dispatch()
+        await self._enquire()
+
+    async def _dispatch(self) -> None:
+        oldest = heapq.nsmallest(
+            self._rail.batch_size, self._own("reserved"), key=lambda each: (each.at, each.id)
+        )
+        checked = [(payment.id, await self._rail.check(payment)) for payment in oldest]
+        if all(readiness == "not_now" for _, readiness in checked):
+            return
+
+        def release(transaction: Transaction) -> list[Payment]:
+            released = []
+            for id, readiness in checked:
+                if readiness != "not_now" and transaction.books.payments[id].state == "reserved":
+                    transaction.ask(cmd.ReleasePayment if readiness == "ready" else cmd.CancelPayment, id)
+                    released.append(transaction.books.payments[id])
+            return [payment for payment in released if payment.state == "dispatched"]
+
+        if payments := await self._committer.commit(OUTBOX, release):
+            try:
+                fates = await self._rail.send(payments)
+            except Exception as error:
+                log_failure(f"rail {self.name}", error)
+                fates = [_RAIL_FAILED] * len(payments)
+            await self._learn(payments, fates)
+
+    async def _enquire(self) -> None:
+        """For what a dead process left behind, and what got no answer. It is never sent again."""
+        open_payments = {payment.id: payment for payment in self._own("dispatched", "unknown")}
+        if late := [open_payments[id] for id in self._patience.overdue(open_payments)]:
+            await self._learn(late, await self._rail.enquire(late))
+
+    async def _learn(self, payments: Sequence[Payment], fates: Sequence[Fate]) -> None:
+        pairs = zip(payments, fates, strict=True)
+        self._unrecorded += [(payment.id, fate) for payment, fate in pairs if fate.state != payment.state]
+        await self._record()
+
+    async def _record(self) -> None:
+        """What the rail said is kept until the journal has it."""
+        documents = self._committer.desk.home.documents
+        news = [
+            (id, fate, await asyncio.to_thread(documents.put, fate.answer) if fate.answer else None)
+            for id, fate in self._unrecorded
+        ]
+
+        def record(transaction: Transaction) -> None:
+            for id, fate, result in news:
+                transaction.ask(cmd.RecordOutcome, id, fate.state, fate.evidence, result)
+
+        if news:
+            await self._committer.commit(Actor("bank", self.name, "internal"), record)
+            self._unrecorded = []
+
+    def _own(self, *states: str) -> list[Payment]:
+        books = self._committer.books
+        found = [books.payments[id] for state in states for id in books.outbox.get(state) or ()]
+        return [payment for payment in found if payment.rail == self.name]

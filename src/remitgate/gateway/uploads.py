@@ -1,0 +1,76 @@
+"""Documents that agents submit. They go through quarantine and customs, as mail does."""
+
+import asyncio
+import base64
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+
+from remitgate.client.replies import Intake
+from remitgate.client.requests import MAX_DOCUMENT_BYTES, DocumentUpload
+from remitgate.desk.mailroom import Read, dealt_with, enter, setting_of
+from remitgate.gateway.access import Access
+from remitgate.gateway.agent_views import bill_of
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.problems import ProblemError
+from remitgate.intake.quarantine import Quarantine, Setting
+from remitgate.journal.documents import digest_of
+from remitgate.kernel.commands import SubmitBill
+from remitgate.kernel.company import Actor
+
+_READ_AT_ONCE = 2
+
+
+class Uploads:
+    def __init__(self, committer: Committer, access: Access) -> None:
+        self._committer = committer
+        self._access = access
+        self._quarantines: dict[Setting, Quarantine] = {}
+        # Threads of their own, so that slow scans cannot starve the outbox of the loop's.
+        self._threads = ThreadPoolExecutor(_READ_AT_ONCE, thread_name_prefix="uploads")
+        self._closing = ExitStack()
+        self._closing.callback(self._threads.shutdown, cancel_futures=True)
+
+    def close(self) -> None:
+        self._closing.close()
+
+    async def submit(self, actor: Actor, upload: DocumentUpload) -> Intake:
+        self._access.count(actor, "documents")
+        data = _decoded(upload.content)
+        books, digest = await self._access.books_for(actor, SubmitBill.capability), digest_of(data)
+        document = dealt_with(books, digest)
+        if not (seen_before := document is not None):
+            # The agent could have written any header, so no mail server vouches for this.
+            setting = msgspec.structs.replace(setting_of(books.company), trusted_mail_server=None)
+            if setting not in self._quarantines:
+                self._quarantines[setting] = self._closing.enter_context(Quarantine(setting, _READ_AT_ONCE))
+            read = await asyncio.get_running_loop().run_in_executor(
+                self._threads, self._read, self._quarantines[setting], upload.name, data
+            )
+            arrival = await self._committer.commit(actor, lambda transaction: enter(transaction, read))
+            books, document = self._committer.books, arrival.document
+        if document is None:
+            raise ProblemError("denied", "The agent lost its right to submit while the document was read.")
+        return Intake(
+            document=digest,
+            seen_before=seen_before,
+            bills=[bill_of(books, books.bills[id]) for _, id in document.bills],
+            set_aside=[cause for _, cause in document.set_aside],
+        )
+
+    def _read(self, quarantine: Quarantine, name: str, data: bytes) -> Read:
+        documents = self._committer.desk.home.documents
+        digest, (reports,) = documents.put(data), quarantine.read_all([(name, data)])
+        return Read(Path(digest), digest, documents.put(msgspec.json.encode(reports)), reports)
+
+
+def _decoded(content: str) -> bytes:
+    try:
+        data = base64.b64decode("".join(content.split()), validate=True)
+    except ValueError as error:
+        raise ProblemError("invalid", "content: it is not base64.") from error
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise ProblemError("too_large", f"A document may have {MAX_DOCUMENT_BYTES // 2**20} MB.")
+    return data

@@ -1,0 +1,145 @@
+"""A backup is a zip file that holds no database's own format, so it restores into SQLite or PostgreSQL.
+
+Format 1: `backup.json`; `journal.jsonl`, a row a line; and the home's other files under `home/`.
+"""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from remitgate.journal.chain import Head, Row, follow
+from remitgate.journal.errors import DamageError, JournalError
+from remitgate.journal.files import fill_and_rename, sync_folder
+from remitgate.journal.home import Home
+from remitgate.journal.journal import missing_journal
+from remitgate.journal.store import Store
+from remitgate.kernel.errors import InputError
+
+FORMAT = 1
+
+_ROWS_PER_INSERT = 2000
+# The journal has a member of its own, and the rest are caches, locks and this machine's own affairs.
+_LEFT_OUT = ("journal.db*", "database.url", "snapshot.bin", "*.lock", ".*")
+
+
+class _Manifest(msgspec.Struct):
+    format: int
+    seq: int
+    hash: str
+
+
+class _Line(msgspec.Struct, array_like=True):
+    seq: int
+    body: str
+    hash: str
+    signature: str | None
+
+
+def back_up(home: Home, path: Path) -> Head:
+    """Safe while servers run. It holds the signing key, so only its owner may read it."""
+    if path.exists() or not path.absolute().parent.is_dir() or path.resolve().is_relative_to(home.folder):
+        raise InputError(f"{path} cannot be written: name a new file, in a folder outside the home.")
+    if not home.has_journal():
+        raise missing_journal(home)
+    with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".") as scratch:
+        draft = Path(scratch) / "backup"
+        draft.touch(0o600)
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as zip:
+            head = _write_journal(home, zip)
+            # After the journal, so that every document which it names is there.
+            for file in sorted(home.folder.rglob("*")):
+                if file.is_file() and not any(map(file.match, _LEFT_OUT)):
+                    zip.write(file, f"home/{file.relative_to(home.folder).as_posix()}")
+            if f"home/keys/{head.public_key}.key" not in zip.namelist():
+                raise JournalError("The signing key is missing, or was rotated just now. No backup was made.")
+            zip.writestr("backup.json", msgspec.json.encode(_Manifest(FORMAT, head.seq, head.hash)))
+        fill_and_rename(draft, path, [], mode="ab")
+    return head
+
+
+def restore(path: Path, home: Home, database_url: str | None) -> Head:
+    """Into an empty home, whole or not at all."""
+    if home.folder.exists() and any(home.folder.iterdir()):
+        raise InputError(f"{home.folder} is not empty. Point REMITGATE_HOME at a new folder to restore into.")
+    home.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        with zipfile.ZipFile(path) as zip:
+            manifest = msgspec.json.decode(zip.read("backup.json"), type=_Manifest)
+            if manifest.format > FORMAT:
+                raise InputError(f"{path} has format {manifest.format}. Upgrade Remitgate to restore it.")
+            _extract_files(zip, home.folder)
+            if database_url is not None:
+                home.keep_journal_at(database_url)
+            return _load_journal(zip, home, manifest)
+    except BaseException as error:
+        for each in home.folder.iterdir():
+            shutil.rmtree(each) if each.is_dir() else each.unlink()
+        if isinstance(error, DamageError):
+            raise InputError(f"{path} is damaged at entry {error.seq}. Nothing was restored.") from error
+        if isinstance(error, zipfile.BadZipFile | zlib.error | KeyError | EOFError | msgspec.DecodeError):
+            raise InputError(f"{path} is not a whole Remitgate backup ({error}).") from error
+        raise
+
+
+def _write_journal(home: Home, zip: zipfile.ZipFile) -> Head:
+    head = Head()
+    with (
+        Store(home.database_address()) as store,
+        store.transaction(write=False) as log,
+        zip.open("journal.jsonl", "w", force_zip64=True) as member,
+    ):
+
+        def copied() -> Iterator[Row]:
+            for row in log.rows_after(0):
+                line = _Line(row.seq, row.body.decode(), row.hash, row.signature)
+                member.write(msgspec.json.encode(line) + b"\n")
+                yield row
+
+        for link in follow(head, copied()):
+            head = link.head
+    if not head.seq:
+        raise missing_journal(home)
+    return head
+
+
+def _extract_files(zip: zipfile.ZipFile, folder: Path) -> None:
+    for name in zip.namelist():
+        target = (folder / name.removeprefix("home/")).resolve()
+        if name.startswith("home/") and not name.endswith("/") and not any(map(target.match, _LEFT_OUT)):
+            if not target.is_relative_to(folder):
+                raise KeyError(f"{name!a} points outside the home")
+            target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            target.touch(0o600)
+            fill_and_rename(target, target, [zip.read(name)])
+    sync_folder(folder)
+
+
+def _load_journal(zip: zipfile.ZipFile, home: Home, manifest: _Manifest) -> Head:
+    def rows() -> Iterator[Row]:
+        with zip.open("journal.jsonl") as member:
+            for text in member:
+                line = msgspec.json.decode(text, type=_Line)
+                yield Row(line.seq, line.body.encode(), line.hash, line.signature)
+
+    head = Head()
+    for link in follow(head, rows()):
+        head = link.head
+    if (head.seq, head.hash) != (manifest.seq, manifest.hash):
+        raise DamageError(head.seq + 1, "is missing")
+    with Store(home.database_address()) as store:
+        store.create()
+        with store.transaction(write=True) as log:
+            if log.hash_at(1) is not None:
+                raise InputError("That database already holds a journal. Restore into an empty one.")
+            remaining = rows()
+            while batch := list(islice(remaining, _ROWS_PER_INSERT)):
+                log.append(batch)
+    return head

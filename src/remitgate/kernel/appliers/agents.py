@@ -1,0 +1,48 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.books import Books
+from remitgate.kernel.table import exclude, include
+
+_OPEN = ("requested", "approved", "dispatched")
+
+
+@applies(ev.AgentSet)
+def agent_set(books: Books, event: ev.AgentSet) -> Books:
+    agent, holders = event.agent, books.key_holders
+    old = books.agents.get(agent.name)
+    for key in old.keys if old else ():
+        holders = holders.delete(key.digest)
+    for key in agent.keys:
+        holders = holders.set(key.digest, agent.name)
+    return replace(books, agents=books.agents.set(agent.name, agent), key_holders=holders)
+
+
+@applies(ev.HaltSet)
+def halt_set(books: Books, event: ev.HaltSet) -> Books:
+    return replace(books, halted=event.halted)
+
+
+@applies(ev.Answered)
+def answered(books: Books, event: ev.Answered) -> Books:
+    return replace(books, answers=books.answers.set(event.key, event.answer))
+
+
+@applies(ev.ValuesSighted)
+def values_sighted(books: Books, event: ev.ValuesSighted) -> Books:
+    sightings, source = books.sightings, event.sighting.source
+    for mark in event.marks:
+        others = [each for each in sightings.get(mark) or () if each.source != source]
+        sightings = sightings.set(mark, (*others, event.sighting))
+    return replace(books, sightings=sightings)
+
+
+@applies(ev.ProposalSet)
+def proposal_set(books: Books, event: ev.ProposalSet) -> Books:
+    proposal, index = event.proposal, books.open_proposals
+    if (old := books.proposals.get(proposal.id)) is not None and old.state in _OPEN:
+        index = exclude(index, old.state, old.id)
+    if proposal.state in _OPEN:
+        index = include(index, proposal.state, proposal.id)
+    return replace(books, proposals=books.proposals.set(proposal.id, proposal), open_proposals=index)

@@ -1,0 +1,24 @@
+"""Idempotency: a request that comes again under its key gets the answer that it got before."""
+
+from remitgate.kernel.findings import Finding, Outcome, Reason
+from remitgate.kernel.record import Record
+
+KEY_REUSED = Reason(
+    "key_reused", "deny", "That idempotency key was used for another request.", "Use a new key for a new one."
+)
+
+
+class Once(Record, frozen=True):
+    key: str
+    body: str  # a digest of the request as it arrived
+
+
+class Answer(Record, frozen=True):
+    body: str
+    outcome: Outcome
+    subject: str | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+def answer_key(actor_id: str, once: Once) -> str:
+    return f"{actor_id}|{once.key}"

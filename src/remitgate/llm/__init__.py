@@ -1,0 +1,1 @@
+"""The one model wrapper. Models propose: nothing here can loosen a decision."""

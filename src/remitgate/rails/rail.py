@@ -1,0 +1,35 @@
+"""What the outbox needs of anything that moves money by itself."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from remitgate.kernel.payments import Payment
+
+Readiness = Literal["ready", "not_now", "stale"]
+
+
+class Fate(NamedTuple):
+    """`returned` means that the money is certainly ours. Any doubt is `unknown`."""
+
+    state: Literal["settled", "returned", "unknown"]
+    evidence: str
+    answer: bytes | None = None  # to keep beside the journal
+
+
+class Rail(Protocol):
+    @property
+    def batch_size(self) -> int:
+        """How many payments to dispatch at once. The kill switch can still cancel all the others."""
+
+    @property
+    def patience_seconds(self) -> float:
+        """After this long, no process is still sending a payment."""
+
+    async def check(self, payment: Payment) -> Readiness:
+        """Asked before the dispatch is journalled. It must move no money."""
+
+    async def send(self, payments: Sequence[Payment]) -> list[Fate]:
+        """Called at most once for a payment. If it raises, every fate is unknown."""
+
+    async def enquire(self, payments: Sequence[Payment]) -> list[Fate]:
+        """It must never pay, and may say `returned` only if no send that is still under way can."""

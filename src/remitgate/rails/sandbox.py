@@ -1,0 +1,73 @@
+"""A bank for play money. Its statement is a file of JSON lines, which several processes may share.
+
+It returns what is paid to `sandbox:returns`, and pays `sandbox:times-out` without answering.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from filelock import FileLock
+
+from remitgate.kernel.payments import Payment
+from remitgate.rails.rail import Fate, Readiness
+
+_NO_ANSWER = Fate("unknown", "The sandbox gave no answer.")
+
+
+class _Line(msgspec.Struct, gc=False):
+    payment: str
+    account: str | None
+    amount: int
+    currency: str
+    paid: bool
+
+
+class Sandbox:
+    batch_size = 500
+    patience_seconds = 2.0  # an enquiry that comes too early refuses the payment for good, so it is safe
+
+    def __init__(self, statement: Path) -> None:
+        self._statement = statement
+        self._lock = FileLock(statement.with_suffix(".lock"))
+        self._paid: dict[str, bool] = {}
+        self._bytes_read = 0
+
+    async def check(self, payment: Payment) -> Readiness:
+        return "ready"
+
+    async def send(self, payments: Sequence[Payment]) -> list[Fate]:
+        fates = await asyncio.to_thread(self._settle, payments, "pay")
+        return [
+            _NO_ANSWER if payment.account == "sandbox:times-out" else fate
+            for payment, fate in zip(payments, fates, strict=True)
+        ]
+
+    async def enquire(self, payments: Sequence[Payment]) -> list[Fate]:
+        return await asyncio.to_thread(self._settle, payments, "refuse")
+
+    def _settle(self, payments: Sequence[Payment], if_new: Literal["pay", "refuse"]) -> list[Fate]:
+        with self._lock, self._statement.open("a+b") as file:
+            file.seek(self._bytes_read)
+            unread = file.read()
+            whole = unread[: unread.rfind(b"\n") + 1]  # a process may have died in mid-line
+            lines = msgspec.json.Decoder(_Line).decode_lines(whole)
+            self._paid.update((line.payment, line.paid) for line in lines)
+            self._bytes_read += len(whole)
+            file.truncate(self._bytes_read)
+            new = {
+                each.id: _Line(
+                    each.id,
+                    each.account,
+                    each.amount,
+                    each.currency,
+                    if_new == "pay" and each.account != "sandbox:returns",
+                )
+                for each in payments
+                if each.id not in self._paid
+            }
+            file.write(msgspec.json.Encoder().encode_lines(new.values()))
+        paid = [new[each.id].paid if each.id in new else self._paid[each.id] for each in payments]
+        return [Fate("settled" if each else "returned", "The sandbox's statement.") for each in paid]

@@ -1,0 +1,123 @@
+"""A real `remitgate serve`, in a process of its own."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager, contextmanager
+
+import httpx2
+import pytest
+from mcp import Client as McpClient
+from mcp.client.streamable_http import streamable_http_client
+
+from remitgate.client import Client
+from remitgate.journal.home import Home
+from tests.company import remitgate
+
+BUDGET = ("--cap=100", "--total=1000")
+PAYS = ("--tool=payment.transfer", "--tool=records.read", "--trust=unseen", *BUDGET)
+
+_numbers = itertools.count(1)
+
+
+def fresh_amount():
+    """The same payee and amount again looks like a retry, whichever agent asks."""
+    return f"{next(_numbers) / 100 + 1:.2f}"
+
+
+class Server:
+    def __init__(self, log, environment):
+        self.log = log
+        with log.open("a") as errors:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "remitgate", "serve", "--port=0", "--json"],
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env={**os.environ, **environment},
+                text=True,
+            )
+        self._url = None
+
+    @property
+    def url(self):
+        if self._url is None:
+            announced = "".join(self.process.stdout.readline() for _ in range(3))
+            assert '"url"' in announced, announced + self.log.read_text()
+            self._url = json.loads(announced)["url"]
+        return self._url
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.communicate(timeout=60)
+
+    def client(self, key):
+        return Client(self.url, key)
+
+    def http(self, key=None):
+        return httpx2.Client(
+            base_url=self.url, headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=60
+        )
+
+    @asynccontextmanager
+    async def mcp(self, key):
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, timeout=60) as http,
+            McpClient(streamable_http_client(f"{self.url}/mcp", http_client=http)) as client,
+        ):
+            yield client
+
+
+def serving(**environment):
+    return Server(Home.from_environment().folder.parent / f"server-{next(_numbers)}.log", environment)
+
+
+@contextmanager
+def shared_home(tmp_path_factory):
+    """For a server that a module's tests share. Each test then enrols agents of its own."""
+    folder = tmp_path_factory.mktemp("shared")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REMITGATE_HOME", str(folder / "home"))
+        patch.setenv("REMITGATE_STATE", str(folder / "state"))
+        yield folder
+
+
+def enrol(*terms, name=None):
+    """Gives the new agent's key."""
+    name = name or f"bot{next(_numbers)}"
+    remitgate("agents", "mandate", name, *terms)
+    return remitgate("agents", "key", name, "--json").json["key"]
+
+
+def write_settings(text):
+    (Home.from_environment().folder / "settings.toml").write_text(text)
+
+
+def pay(client, amount=None, payee="acme", **more):
+    return client.request_payment(
+        payee=payee, amount=amount or fresh_amount(), currency="EUR", reference="JOB-1", **more
+    )
+
+
+def statement():
+    """What the sandbox bank has paid."""
+    path = Home.from_environment().folder / "sandbox.jsonl"
+    lines = map(json.loads, path.read_text().splitlines() if path.exists() else ())
+    return [line for line in lines if line["paid"]]
+
+
+def last_entry():
+    return remitgate("audit", "log", "--last=1", "--json").json[0]
+
+
+def eventually(check, seconds=60):
+    ends = time.monotonic() + seconds
+    while not (found := check()):
+        assert time.monotonic() < ends, "It never came to pass."
+        time.sleep(0.05)
+    return found

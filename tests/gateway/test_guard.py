@@ -1,0 +1,267 @@
+"""Remitgate in front of the PayPal and Stripe toolkits, under the mappings that it ships."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from remitgate.client import GatewayError
+from tests.company import remitgate
+from tests.gateway.serving import (
+    BUDGET,
+    enrol,
+    eventually,
+    fresh_amount,
+    last_entry,
+    serving,
+    shared_home,
+    write_settings,
+)
+from tests.office import codes
+from tests.postgres import free_port
+
+FAKE = str(Path(__file__).with_name("fake_toolkits.py"))
+TOKEN = "A21AA-paypal-token-0123"
+EVERYTHING = ("--tool=paypal:*", "--tool=stripe:*", *BUDGET, "--standing")
+TRUSTING = (*EVERYTHING, "--trust=paypal:get_order", "--trust=unseen")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with shared_home(tmp_path_factory) as folder:
+        remitgate("quickstart", "--currency=EUR")
+        remitgate("vendors", "add", "shop", "--name=Shop", "--account=sales@shop.example")
+        (folder / "orders.json").write_text("{}")
+        (folder / "calls.jsonl").touch()
+        port = free_port()
+        write_settings(
+            f'[guard.paypal]\nmapping = "paypal"\nenv = ["PAYPAL_ACCESS_TOKEN"]\n'
+            f"command = {json.dumps([sys.executable, FAKE, 'paypal', str(folder)])}\n"
+            f'[guard.stripe]\nmapping = "stripe"\nprefix = "stripe_"\nurl = "http://127.0.0.1:{port}/mcp"\n'
+            'token_env = "STRIPE_KEY"\n'
+        )
+        with subprocess.Popen([sys.executable, FAKE, "stripe", folder, str(port)]) as stripe:
+            try:
+                with serving(PAYPAL_ACCESS_TOKEN=TOKEN, STRIPE_KEY="rk_test_0123456789") as running:
+                    running.folder, probe = folder, running.client(enrol(*EVERYTHING))
+                    eventually(lambda: len(probe.tools()) == 6)
+                    yield running
+            finally:
+                stripe.kill()
+
+
+def order(server, id, *payees, amount=None):
+    units = [
+        {
+            "payee": {"email_address": payee},
+            "amount": {"currency_code": "EUR", "value": amount or fresh_amount()},
+        }
+        for payee in payees or ["sales@shop.example"]
+    ]
+    orders = json.loads((server.folder / "orders.json").read_text())
+    (server.folder / "orders.json").write_text(json.dumps(orders | {id: {"id": id, "purchase_units": units}}))
+    return {"id": id}
+
+
+def calls(server, about):
+    return [
+        json.loads(line) for line in (server.folder / "calls.jsonl").read_text().splitlines() if about in line
+    ]
+
+
+def test_an_agent_keeps_its_tools_and_their_answers(server):
+    async def session():
+        async with server.mcp(enrol(*TRUSTING)) as mcp:
+            tools = {tool.name: tool for tool in (await mcp.list_tools()).tools}
+            assert tools["pay_order"].input_schema["required"] == ["id"] and "create_payout" not in tools
+            paid = await mcp.call_tool("pay_order", order(server, "GOOD1"))
+            assert not paid.is_error and json.loads(paid.content[0].text)["status"] == "success"
+            stolen = await mcp.call_tool("pay_order", order(server, "BAD1", "sales@sh0p.example"))
+            assert stolen.is_error and stolen.structured_content["outcome"] == "deny"
+
+    asyncio.run(session())
+    assert (len(calls(server, "GOOD1")), calls(server, "BAD1")) == (1, [])
+    assert "provider:paypal" in remitgate("ledger").out
+
+
+def test_an_unmapped_or_unlisted_tool_is_denied_on_the_record(server):
+    assert codes(server.client(enrol(*TRUSTING)).call_tool("create_payout", {"receiver": "x"})) == [
+        "unknown_tool"
+    ]
+    reader = server.client(enrol("--tool=paypal:get_order"))
+    assert [tool.name for tool in reader.tools()] == ["get_order"]
+    assert reader.call_tool("get_order", order(server, "READ1")).outcome == "allow"
+    assert (
+        codes(reader.call_tool("pay_order", {"id": "READ1"}))
+        == last_entry()["findings"]
+        == ["tool_not_in_mandate"]
+    )
+    assert calls(server, "create_payout") == calls(server, "READ1") == []
+
+
+def test_the_credential_never_reaches_the_agent_or_the_log(server):
+    answer = server.client(enrol(*TRUSTING)).call_tool("get_order", {"id": "NONE"})
+    assert "for token [secret]" in answer.result["content"][0]["text"]
+    assert TOKEN not in server.log.read_text()
+
+
+EUR_5 = {"currency_code": "EUR", "value": "5.00"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "part"),
+    [
+        ("pay_order", {"id": "NONE"}, "payee"),
+        ("pay_order", {"id": "SPLIT"}, "payee"),
+        ("pay_order", {"id": ["SPLIT"]}, "arguments"),
+        ("create_refund", {"capture_id": "CAP1"}, "currency"),
+        ("create_refund", {"capture_id": "CAP1", "amount": EUR_5 | {"value": "5e1"}}, "amount"),
+        ("create_refund", {"capture_id": "CAP1", "amount": EUR_5 | {"value": "5.001"}}, "amount"),
+        (
+            "create_refund",
+            {"capture_id": "CAP1", "amount": EUR_5, "payee": {"email": "x@y.example"}},
+            "arguments",
+        ),
+        ("create_refund", {"capture_id": "CAP1", "amount": EUR_5, "amount.value": "900"}, "arguments"),
+        ("create_refund", {"capture_id": "../payouts", "amount": EUR_5}, "payee"),
+        ("stripe_create_refund", {"payment_intent": "pi_3Euro1"}, "amount"),
+        ("stripe_create_refund", {"payment_intent": "pi_old", "amount": 5}, "currency"),
+    ],
+)
+def test_a_call_whose_terms_are_in_doubt_is_denied(server, tool, arguments, part):
+    order(server, "SPLIT", "sales@shop.example", "thief@evil.example")
+    before = calls(server, "tool")
+    reply = server.client(enrol(*TRUSTING)).call_tool(tool, arguments)
+    assert [(each.code, each.cites) for each in reply.findings] == [("terms_unreadable", [part])]
+    assert calls(server, "tool") == before
+
+
+def test_a_refund_counts_against_the_budget_in_its_own_currency(server):
+    agent = server.client(enrol(*TRUSTING, "--trust=stripe:*"))
+    arguments = {"capture_id": "CAP2", "amount": EUR_5, "note_to_payer": "Sorry"}
+    first = agent.call_tool("create_refund", arguments, idempotency_key="r")
+    assert (
+        first.state == "settled" and agent.call_tool("create_refund", arguments, idempotency_key="r") == first
+    )
+    assert codes(agent.call_tool("create_refund", arguments)) == ["looks_repeated"]
+    assert len(calls(server, "CAP2")) == 1
+    assert (
+        agent.call_tool("stripe_create_refund", {"payment_intent": "pi_3Euro1", "amount": 5000}).state
+        == "settled"
+    )
+    assert codes(agent.call_tool("stripe_create_refund", {"payment_intent": "pi_3Yen2", "amount": 900})) == [
+        "currency_not_in_mandate"
+    ]
+    assert agent.identity().mandate.budgets[0].left == 940
+
+
+def test_an_untrusted_tools_amount_goes_to_a_person_and_an_edited_order_is_not_paid(server):
+    agent = server.client(enrol(*EVERYTHING))
+    kept, edited = (agent.call_tool("pay_order", order(server, id)) for id in ("KEPT1", "EDIT1"))
+    assert [(each.code, each.cites) for each in kept.findings] == [("amount_suspect", ["paypal:get_order"])]
+    order(server, "EDIT1", amount="99.00")
+    for each in (kept, edited):
+        remitgate("requests", "approve", each.id)
+    assert (agent.wait(kept.id).state, codes(agent.wait(edited.id))) == ("settled", ["call_stale"])
+    assert calls(server, "EDIT1") == []
+
+
+def test_a_failure_told_as_plain_text_leaves_the_payment_unknown(server):
+    agent = server.client(enrol(*TRUSTING, "--trust=stripe:*"))
+    declined = agent.call_tool("pay_order", order(server, "DECLINE1"))
+    failed = agent.call_tool("stripe_create_refund", {"payment_intent": "pi_3Euro1", "amount": 6001})
+    assert (declined.state, failed.state) == ("unknown", "unknown")
+    assert failed.id in remitgate("requests", "list").out
+    for each in (declined, failed):
+        remitgate("payments", "returned", each.id, "--evidence=The provider's dashboard.")
+    assert agent.identity().mandate.budgets[0].left == 1000
+
+
+def test_a_tool_that_needs_a_person_runs_once_with_what_they_saw(server):
+    agent = server.client(enrol(*EVERYTHING))
+    asked, refused = (
+        agent.call_tool("accept_dispute_claim", {"dispute_id": id, "note": "Ok"}) for id in ("PP-1", "PP-2")
+    )
+    assert codes(asked) == ["person_needed"] and calls(server, "PP-") == []
+    assert agent.call_tool("accept_dispute_claim", {"note": "Ok", "dispute_id": "PP-1"}).id == asked.id
+    assert '"dispute_id": "PP-1"' in remitgate("requests", "show", asked.id).out
+    remitgate("requests", "cancel", refused.id)
+    remitgate("requests", "approve", refused.id, exits=1)
+    remitgate("requests", "approve", asked.id)
+    assert agent.wait(asked.id).result["content"][0]["text"] == '{"links": []}'
+    assert [each["dispute_id"] for each in calls(server, "PP-")] == ["PP-1"]
+
+
+def test_the_kill_switch_does_not_wait_behind_a_rail(server):
+    agent = server.client(enrol(*TRUSTING, name="stuck"))
+    orders = [order(server, id) for id in ("SLOW1", "SLOW2")]
+    (server.folder / "hang").touch()
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(agent.call_tool, "pay_order", orders[0])
+        eventually(lambda: calls(server, "SLOW1"))
+        second = threads.submit(agent.call_tool, "pay_order", orders[1])
+        eventually(lambda: remitgate("payments", "list", "--state=reserved", "--json").json)
+        halted = remitgate("halt", "stuck", "--confirm", "--json").json
+        assert (second.result().outcome, first.done()) == ("deny", False)
+        (server.folder / "hang").unlink()
+    assert [[each["reference"] for each in halted[kind]] for kind in ("cancelled", "beyond_recall")] == [
+        ["SLOW2"],
+        ["SLOW1"],
+    ]
+    assert first.result().state == "settled" and calls(server, "SLOW2") == []
+
+
+def test_a_server_that_dies_is_started_again_and_nothing_becomes_unknown(server):
+    agent = server.client(enrol(*EVERYTHING))
+    asked = agent.call_tool("pay_order", order(server, "LATER1"))
+    os.kill(int((server.folder / "pid").read_text()), signal.SIGKILL)
+    remitgate("requests", "approve", asked.id)
+    assert agent.wait(asked.id).state == "settled" and len(calls(server, "LATER1")) == 1
+
+
+def test_oversized_and_deep_arguments_are_refused(server):
+    agent, deep = server.client(enrol(*EVERYTHING)), {}
+    for _ in range(30):
+        deep = {"a": deep}
+    for arguments, status in (({"id": "x" * 70_000}, 413), (deep, 422)):
+        with pytest.raises(GatewayError) as refused:
+            agent.call_tool("get_order", arguments)
+        assert refused.value.status == status
+
+
+@pytest.mark.parametrize(
+    ("settings", "mapping", "complaint"),
+    [
+        ('[guard.a]\nmapping = "paypal"', "", "either `command` or `url`"),
+        ('[guard.a]\nmapping = "square"\ncommand = ["x"]', "", "paypal, stripe"),
+        ('[guard.a]\nmapping = "paypal"\ncommand = ["x"]\nenv = ["UNSET_TOKEN"]', "", "UNSET_TOKEN"),
+        (
+            '[guard.a]\nmapping = "paypal"\ncommand = ["x"]\n[guard.b]\nmapping = "stripe"\ncommand = ["x"]',
+            "",
+            "`prefix`",
+        ),
+        (
+            '[guard.a]\nmapping = "m.toml"\ncommand = ["x"]',
+            'read = ["pay"]\nperson = ["pay"]',
+            "listed twice",
+        ),
+        (
+            '[guard.a]\nmapping = "m.toml"\ncommand = ["x"]',
+            '[money.pay]\namount = "a"\ncurrency = "c"',
+            "`payee`",
+        ),
+        ('[guard.a]\nmapping = "m.toml"\ncommand = ["x"]', 'reed = ["get"]', "reed"),
+        ('[webhooks.a]\nurl = "http://127.0.0.1/"\nsecret_env = "PATH"', "", "base64"),
+        ("[limit]", "", "limit"),
+    ],
+)
+def test_bad_settings_stop_the_server_and_name_the_cause(company, settings, mapping, complaint):
+    write_settings(settings)
+    (company.folder / "m.toml").write_text(mapping)
+    assert complaint in remitgate("serve", "--port=0", exits=2).err

@@ -1,0 +1,15 @@
+"""The journal's contract: a test here that uses `company` runs on both stores."""
+
+import pytest
+
+from remitgate.journal.home import Home
+from tests.company import open_company
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def company(request, tmp_path, monkeypatch, _own_folders):
+    with monkeypatch.context() as patch:
+        if request.param == "postgresql":
+            patch.setenv("REMITGATE_DATABASE", request.getfixturevalue("postgres").new_database())
+        open_company(tmp_path)
+    return Home.from_environment()
