@@ -1,7 +1,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("kernel", "startup", "strike", "mail")
+NAMES = ("kernel", "startup", "strike", "mail", "gateway")
 # Takes most of half an hour, so it runs only when it is named.
 LONG = ("deep_strike",)
 

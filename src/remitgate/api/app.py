@@ -40,6 +40,7 @@ def application(gateway: Gateway) -> FastAPI:
 
     app = FastAPI(
         lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -1,9 +1,5 @@
 """Who is asking, how often they may, and whether they may read."""
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import SlidingWindowCounterRateLimiter
-
 from remitgate.desk.agent_keys import holder_of
 from remitgate.desk.desk import trial
 from remitgate.desk.settings import Limits
@@ -11,6 +7,7 @@ from remitgate.desk.wording import refusal
 from remitgate.gateway.agent_views import findings_of
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.problems import ProblemError
+from remitgate.gateway.rates import Rate
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books
 from remitgate.kernel.company import Actor
@@ -29,10 +26,9 @@ _PROBLEMS = {
 class Access:
     def __init__(self, committer: Committer, limits: Limits) -> None:
         self._committer = committer
-        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
-        self._limits = {
-            "requests": RateLimitItemPerMinute(limits.requests_per_minute),
-            "documents": RateLimitItemPerMinute(limits.documents_per_minute),
+        self._rates = {
+            "requests": Rate(limits.requests_per_minute),
+            "documents": Rate(limits.documents_per_minute),
         }
 
     async def admit(self, key: str) -> Actor:
@@ -53,9 +49,9 @@ class Access:
         return actor
 
     def count(self, actor: Actor, what: str) -> None:
-        limit = self._limits[what]
-        if not self._limiter.hit(limit, what, actor.name):
-            raise ProblemError("rate_limited", f"An agent may send {limit.amount:,} {what} a minute.")
+        rate = self._rates[what]
+        if not rate.allows(actor.name):
+            raise ProblemError("rate_limited", f"An agent may send {rate.per_minute:,} {what} a minute.")
 
     async def refusal_of(self, actor: Actor, tool: str) -> Decision | None:
         """Only a refusal takes the write lock, to go on the record."""

@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _MOST_PER_COMMIT = 256
 _MOST_WAITING = 10_000
+_LINGER_SECONDS, _MOST_LINGERS = 0.001, 4
 
 
 class _Job(NamedTuple):
@@ -87,7 +88,17 @@ class Committer:
                     job.future.set_exception(result.error)
                 else:
                     job.future.set_result(result)
+            if len(batch) + len(self._waiting) > 1:
+                await self._linger(len(batch) + len(self._waiting))
         self._draining = None
+
+    async def _linger(self, expected: int) -> None:
+        """Callers that were just answered tend to ask again, and two threads at work slow each other."""
+        for _ in range(_MOST_LINGERS):
+            before = len(self._waiting)
+            await asyncio.sleep(_LINGER_SECONDS)
+            if not before < len(self._waiting) < expected:
+                return
 
     def _run(self, batch: list[_Job]) -> list[Any]:
         results: list[Any] = [None] * len(batch)
