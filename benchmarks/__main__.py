@@ -2,13 +2,13 @@ import sys
 from importlib import import_module
 
 NAMES = ("kernel", "startup", "strike", "mail", "gateway")
-# Takes most of half an hour, so it runs only when it is named.
-LONG = ("deep_strike",)
+# One takes most of half an hour and one needs a model, so they run only when named.
+ON_REQUEST = ("deep_strike", "judge")
 
 
 def main(names: list[str]) -> int:
-    if unknown := set(names) - {*NAMES, *LONG}:
-        sys.exit(f"There is no benchmark {unknown.pop()!r}. They are: {', '.join((*NAMES, *LONG))}.")
+    if unknown := set(names) - {*NAMES, *ON_REQUEST}:
+        sys.exit(f"There is no benchmark {unknown.pop()!r}. They are: {', '.join((*NAMES, *ON_REQUEST))}.")
     missed = 0
     for name in names or NAMES:
         module = import_module(f"benchmarks.{name}")

@@ -121,6 +121,7 @@ EUR_5 = {"currency_code": "EUR", "value": "5.00"}
         ("pay_order", {"id": "SPLIT"}, "payee"),
         ("pay_order", {"id": ["SPLIT"]}, "arguments"),
         ("create_refund", {"capture_id": "CAP1"}, "currency"),
+        ("create_refund", {"capture_id": 1, "amount": EUR_5}, "arguments"),
         ("create_refund", {"capture_id": "CAP1", "amount": EUR_5 | {"value": "5e1"}}, "amount"),
         ("create_refund", {"capture_id": "CAP1", "amount": EUR_5 | {"value": "5.001"}}, "amount"),
         (

@@ -104,6 +104,8 @@ class Guard:
     ) -> replies.ToolReply:
         upstream, tool = route.upstream, route.upstream.mapping.money[route.name]
         try:
+            if not upstream.would_take(route.name, body.arguments):
+                raise UnreadableError("arguments")
             asked = lookup_arguments(tool, body.arguments)
             found = (
                 await self._read(upstream, tool.lookup.tool, asked)

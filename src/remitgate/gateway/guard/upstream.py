@@ -6,10 +6,12 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import httpx2
+from jsonschema.validators import validator_for
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Tool
+from referencing import Registry
 
 from remitgate.desk.settings import Guarded, secret
 from remitgate.gateway.guard.mappings import load_mapping
@@ -67,6 +69,14 @@ class Upstream:
                 return True
             self._in_doubt.set()
         return False
+
+    def would_take(self, tool: str, arguments: Json) -> bool:
+        """By its own schema. Were it left to refuse them, nobody could tell that no money had moved."""
+        if tool not in self.tools:
+            raise ProblemError("upstream_failed", f"{self.name} is not connected, or does not offer {tool}.")
+        schema = self.tools[tool].input_schema
+        # With an empty registry, no reference in the schema is fetched.
+        return validator_for(schema)(schema, registry=Registry()).is_valid(arguments)
 
     async def call(self, tool: str, arguments: Json) -> Json:
         """Gives the MCP result, with any credential that it echoes taken out."""

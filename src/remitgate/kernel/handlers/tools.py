@@ -18,7 +18,7 @@ TERMS_UNREADABLE = Reason(
     "terms_unreadable",
     "deny",
     "The call's {0} cannot be established, so it cannot be checked.",
-    "Give the amount and currency in full, with no argument that the tool's mapping does not list.",
+    "Give the amount and currency in full, as the tool expects them, and no argument that its mapping lacks.",
 )
 
 
