@@ -160,6 +160,8 @@ def test_a_refund_counts_against_the_budget_in_its_own_currency(server):
         "currency_not_in_mandate"
     ]
     assert agent.identity().mandate.budgets[0].left == 940
+    remitgate("halt", agent.identity().agent, "--confirm")
+    assert agent.call_tool("create_refund", arguments, idempotency_key="r") == first
 
 
 def test_an_untrusted_tools_amount_goes_to_a_person_and_an_edited_order_is_not_paid(server):

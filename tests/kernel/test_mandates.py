@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.agents import Budget, Mandate
 from remitgate.kernel.books import DAY
+from remitgate.kernel.company import Person
 from remitgate.kernel.provenance import UNSEEN
 from tests.office import AGENT, BANK, ON_FILE, OTHER, SECOND_VENDORS, SYSTEM, Office, cents, codes
 
@@ -174,3 +175,10 @@ def test_the_kill_switch_cancels_what_has_not_left(office, who):
 def test_a_cap_with_no_budget_is_refused(office):
     mandate = Mandate(TOOLS, (Budget("EUR", 100_00),))
     assert codes(office.ask("controller", cmd.IssueMandate, "bot", mandate)) == ["malformed"]
+
+
+def test_a_click_keeps_to_the_approvers_limit(office):
+    issue(office, standing=False)
+    office.do("controller", cmd.SetPerson, Person("approver", ("approver",), limit=50_00))
+    assert codes(office.ask("approver", cmd.ApprovePayment, transfer(office, 50).subject)) == []
+    assert codes(office.ask("approver", cmd.ApprovePayment, transfer(office, 51).subject)) == ["over_limit"]

@@ -15,6 +15,7 @@ from remitgate.kernel.errors import RemitgateError
 
 _BACKLOG = 2048
 _GRACE_SECONDS = 30
+_ALLOCATIONS_PER_COLLECTION = 5000  # more than a batch of requests holds at once, so those die young
 
 
 class _Server(uvicorn.Server):
@@ -27,6 +28,7 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         # Otherwise each full collection walks the books, and stalls every request while it does.
         gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         if self.started:
             self._announce()
 

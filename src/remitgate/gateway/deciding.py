@@ -22,7 +22,7 @@ from remitgate.kernel.commands import Command, RequestPayment
 from remitgate.kernel.company import Actor
 from remitgate.kernel.controls.mandates import JUDGE_UNAVAILABLE
 from remitgate.kernel.draft import Decision
-from remitgate.kernel.idempotency import Once
+from remitgate.kernel.idempotency import Once, answer_key
 from remitgate.kernel.provenance import Caveats, Opinion
 from remitgate.llm.model import Model
 
@@ -42,6 +42,12 @@ class Decider:
         self._committer = committer
         self._model = model
         self._metrics = metrics
+
+    def has_made_request(self, asking: Asking) -> bool:
+        """Under this idempotency key."""
+        key = asking.idempotency_key
+        answer = key and self._committer.books.answers.get(answer_key(asking.actor.id, key))
+        return bool(answer and answer.subject)
 
     async def decide(
         self, asking: Asking, tool: str, body: Action, build: Build, currency: str | None = None
@@ -78,6 +84,8 @@ class Decider:
         reached(decision)
         if isinstance(command, RequestPayment) and (bill := decision.books.bills.get(command.bill)):
             currency = bill.claim.currency
+        elif payment := decision.books.payments.get(decision.subject or ""):
+            currency = payment.currency
         if not (body.dry_run or decision.repeated):
             self._metrics.decided(decision.outcome)
         return reply_of(decision, currency, dry_run=body.dry_run)

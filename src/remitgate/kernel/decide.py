@@ -36,7 +36,7 @@ def decide(books: Books, policy: Policy, command: Command) -> Decision:
         return Decision("deny", (refusal,), (), books)
     if (once := command.once) is None:
         return _decide_afresh(books, policy, command)
-    key = answer_key(command.actor.id, once)
+    key = answer_key(command.actor.id, once.key)
     if (known := books.answers.get(key)) is not None:
         if known.body != once.body:
             return Decision("deny", (KEY_REUSED(),), (), books)

@@ -20,5 +20,5 @@ class Answer(Record, frozen=True):
     findings: tuple[Finding, ...] = ()
 
 
-def answer_key(actor_id: str, once: Once) -> str:
-    return f"{actor_id}|{once.key}"
+def answer_key(actor_id: str, key: str) -> str:
+    return f"{actor_id}|{key}"

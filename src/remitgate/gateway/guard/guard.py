@@ -87,7 +87,13 @@ class Guard:
             return await self._decide(
                 asking, name, body, lambda _, at, __: cmd.Attempt(actor, at, name[:200])
             )
-        if refused := await self._access.refusal_of(actor, route.tool):
+        refused = await self._access.refusal_of(actor, route.tool)
+        if not body.dry_run and self._decider.has_made_request(asking):
+            # The kernel repeats its answer whatever the command, so nothing need be looked up again.
+            return await self._decide(
+                asking, name, body, lambda _, at, __: cmd.UseTool(actor, at, route.tool)
+            )
+        if refused:
             return replies.ToolReply(**dict(reply_of(refused)))
         if route.kind == "read":
             result = None if body.dry_run else await self._read(route.upstream, route.name, body.arguments)

@@ -2,7 +2,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from remitgate.kernel.bills import Approval
+from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
+from remitgate.kernel.commands import ApprovePayment, Command, ReleasePayment
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control, Policy
 from remitgate.kernel.money import round_to_minor, to_decimal
@@ -10,7 +12,7 @@ from remitgate.kernel.money import round_to_minor, to_decimal
 OVER_LIMIT = Reason(
     "over_limit",
     "deny",
-    "The bill is above this approver's limit. So is any bill in a currency that has no rate in the policy.",
+    "The amount is above this approver's limit. So is any in a currency that has no rate in the policy.",
     "Have someone with a higher limit approve it.",
 )
 APPROVER_GONE = Reason(
@@ -39,6 +41,15 @@ class ApprovalLimits(Control, frozen=True):
         if not all(rate.is_finite() and 0 < rate < 10**9 for rate in self.rates.values()):
             raise ValueError("`rates` must be positive numbers")
 
+    def on_command(self, books: Books, command: Command) -> Iterable[Finding]:
+        """A bill has approvals of its own. An agent's payment without one has only this click."""
+        if not isinstance(command, ApprovePayment | ReleasePayment) or command.actor.kind != "person":
+            return ()
+        payment, name = books.payments.get(command.payment), command.actor.name
+        if payment is None or payment.bills or payment.state != "requested" or payment.asked_by_person:
+            return ()
+        return (OVER_LIMIT(name),) if self._above_own(books, name, payment.amount, payment.currency) else ()
+
     def on_approval(self, case: Case, approval: Approval) -> Iterable[Finding]:
         person = case.books.people.get(approval.by)
         if person is None or not person.active:
@@ -49,22 +60,24 @@ class ApprovalLimits(Control, frozen=True):
         return (SECOND_APPROVER_NEEDED(case.bill.id),) if self.lacks_second(case, case.payable) else ()
 
     def is_routine(self, case: Case) -> bool:
-        return not self._exceeds(case, case.payable, self.named_above)
+        return not self._exceeds(case.books, case.payable, case.claim.currency, self.named_above)
 
     def exceeds_limit(self, case: Case, name: str, amount: int) -> bool:
-        person = case.books.people.get(name)
-        if person is None or person.limit is None:
-            return False
-        return self._exceeds(case, amount, to_decimal(person.limit, case.books.company.currency))
+        return self._above_own(case.books, name, amount, case.claim.currency)
 
     def lacks_second(self, case: Case, amount: int) -> bool:
         approvals = case.bill.approvals
         alone = len(approvals) == 1 and not approvals[0].sole
-        return alone and self._exceeds(case, amount, self.second_approver_above)
+        return alone and self._exceeds(case.books, amount, case.claim.currency, self.second_approver_above)
 
-    def _exceeds(self, case: Case, amount: int, threshold: Decimal) -> bool:
-        currency = case.claim.currency
-        if currency == case.books.company.currency:
+    def _above_own(self, books: Books, name: str, amount: int, currency: str) -> bool:
+        person = books.people.get(name)
+        if person is None or person.limit is None:
+            return False
+        return self._exceeds(books, amount, currency, to_decimal(person.limit, books.company.currency))
+
+    def _exceeds(self, books: Books, amount: int, currency: str, threshold: Decimal) -> bool:
+        if currency == books.company.currency:
             return amount > round_to_minor(threshold, currency)
         rate = self.rates.get(currency)
         return rate is None or to_decimal(amount, currency) * rate > threshold
