@@ -83,3 +83,11 @@ def transfers(*files):
         if file.exists()
         for transfer in ElementTree.parse(file).iterfind(".//{*}CdtTrfTxInf")
     )
+
+
+def bill_mail(number, sender="ar@birch.example"):
+    return (
+        f"From: Accounts <{sender}>\r\nSubject: Invoice {number}\r\n\r\nBirch Works GmbH\r\n"
+        f"Invoice number: F-{number}\r\nInvoice date: 2026-12-01\r\n"
+        f"Total due: EUR {number}.00\r\nIBAN: {BIRCH}\r\n"
+    ).encode()

@@ -1,7 +1,8 @@
 """Remitgate: a self-hosted accounts-payable gateway."""
 
 from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.operator.seat import FinanceOperator, Split, Workbench
 
-__all__ = ["InputError", "RemitgateError", "__version__"]
+__all__ = ["FinanceOperator", "InputError", "RemitgateError", "Split", "Workbench", "__version__"]
 
 __version__ = "0.1.0"

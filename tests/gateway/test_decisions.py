@@ -303,3 +303,10 @@ def test_the_kill_switch_takes_two_steps(server):
 def test_a_float_is_refused_before_it_is_sent(server):
     with pytest.raises(InputError, match="float"):
         pay(server.client("any"), 0.1)
+
+
+def test_a_mangled_key_is_named_and_never_quoted(server):
+    with pytest.raises(
+        InputError, match=r"^The agent's key holds characters that no key has. Copy it again.$"
+    ):
+        server.client("rgk_12\n34")

@@ -80,7 +80,9 @@ def test_an_agent_keeps_its_tools_and_their_answers(server):
         async with server.mcp(enrol(*TRUSTING)) as mcp:
             tools = {tool.name: tool for tool in (await mcp.list_tools()).tools}
             assert tools["pay_order"].input_schema["required"] == ["id"] and "create_payout" not in tools
-            paid = await mcp.call_tool("pay_order", order(server, "GOOD1"))
+            arguments = order(server, "GOOD1") | {"idempotency_key": "k"}
+            paid = await mcp.call_tool("pay_order", arguments)
+            assert await mcp.call_tool("pay_order", arguments) == paid
             assert not paid.is_error and json.loads(paid.content[0].text)["status"] == "success"
             stolen = await mcp.call_tool("pay_order", order(server, "BAD1", "sales@sh0p.example"))
             assert stolen.is_error and stolen.structured_content["outcome"] == "deny"
@@ -228,6 +230,39 @@ def test_a_server_that_dies_is_started_again_and_nothing_becomes_unknown(server)
     assert agent.wait(asked.id).state == "settled" and len(calls(server, "LATER1")) == 1
 
 
+def test_an_order_that_cannot_be_read_for_a_while_holds_up_no_other(server):
+    agent = server.client(enrol(*EVERYTHING))
+    first, second = (agent.call_tool("pay_order", order(server, id)) for id in ("AWAY1", "NEXT1"))
+    orders = (server.folder / "orders.json").read_text()
+    (server.folder / "orders.json").write_text(orders.replace("AWAY1", "ELSEWHERE"))
+    for each in (first, second):
+        remitgate("requests", "approve", each.id)
+    assert (agent.wait(second.id).state, agent.wait(first.id, timeout=0).state) == ("settled", "reserved")
+    (server.folder / "orders.json").write_text(orders)
+    assert agent.wait(first.id).state == "settled"
+
+
+def test_a_denied_call_or_a_dry_run_leaves_no_arguments_and_no_sighting(server):
+    agent, penniless = server.client(enrol(*TRUSTING)), server.client(enrol("--tool=paypal:*"))
+    stored, entry = sorted(server.folder.glob("home/documents/*/*")), last_entry()
+    assert agent.call_tool("pay_order", order(server, "DRY1"), dry_run=True).outcome == "allow"
+    assert last_entry() == entry
+    assert penniless.call_tool("pay_order", {"id": "DRY1"}).outcome == "deny"
+    assert sorted(server.folder.glob("home/documents/*/*")) == stored
+
+
+def test_a_person_closes_a_call_that_failed(server):
+    agent = server.client(enrol(*EVERYTHING))
+    ids = [
+        agent.call_tool("accept_dispute_claim", {"dispute_id": id}).id for id in ("NO-NOTE-1", "NO-NOTE-2")
+    ]
+    for id, verdict in zip(ids, ("done", "cancel"), strict=True):
+        remitgate("requests", "approve", id)
+        assert agent.wait(id).state == "unknown" and id in remitgate("requests", "list").out
+        remitgate("requests", verdict, id)
+    assert [agent.wait(id).state for id in ids] == ["done", "cancelled"]
+
+
 def test_oversized_and_deep_arguments_are_refused(server):
     agent, deep = server.client(enrol(*EVERYTHING)), {}
     for _ in range(30):
@@ -258,6 +293,11 @@ def test_oversized_and_deep_arguments_are_refused(server):
             '[guard.a]\nmapping = "m.toml"\ncommand = ["x"]',
             '[money.pay]\namount = "a"\ncurrency = "c"',
             "`payee`",
+        ),
+        (
+            '[guard.a]\nmapping = "m.toml"\ncommand = ["x"]',
+            '[money.pay]\namount = "a"\ncurrency = "c"\npayee = "p"',
+            "`succeeded`",
         ),
         ('[guard.a]\nmapping = "m.toml"\ncommand = ["x"]', 'reed = ["get"]', "reed"),
         ('[webhooks.a]\nurl = "http://127.0.0.1/"\nsecret_env = "PATH"', "", "base64"),

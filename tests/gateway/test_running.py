@@ -132,7 +132,7 @@ def test_a_restored_company_accepts_no_key_until_the_gap_is_closed(tmp_path, mon
     key = enrol(*RICH)
     remitgate("backup", tmp_path / "backup.zip")
     monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "restored"))
-    remitgate("restore", tmp_path / "backup.zip")
+    remitgate("restore", tmp_path / "backup.zip", "--take-over")
     write_settings("[limits]\nrequests_per_minute = 3")
     with serving() as server, server.http(key) as http:
         assert [http.get(path).status_code for path in ("/v1/me", "/healthz")] == [503, 503]

@@ -18,7 +18,8 @@ def backup(company, tmp_path, monkeypatch):
 def test_a_company_moves_whole_to_either_store(backup, company, tmp_path, monkeypatch, postgres):
     url = postgres.new_database()
     assert backup.stat().st_mode & 0o077 == 0
-    remitgate("restore", backup, "--database", url)
+    assert "--take-over" in remitgate("restore", backup, exits=2).err
+    remitgate("restore", backup, "--database", url, "--take-over")
     new = Home.from_environment()
     assert new.database_address() == url and not new.database.exists()
     for name in ("documents", "keys"):
@@ -35,7 +36,7 @@ def test_a_company_moves_whole_to_either_store(backup, company, tmp_path, monkey
     assert "journal_gap" in remitgate("pay", "--out", tmp_path / "old.xml", exits=1).out
     assert len(transfers(*tmp_path.glob("*.xml"))) == 1
     monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "third"))
-    assert "already holds" in remitgate("restore", backup, "--database", url, exits=2).err
+    assert "already holds" in remitgate("restore", backup, "--database", url, "--take-over", exits=2).err
     assert list((tmp_path / "third").iterdir()) == []
 
 
@@ -54,13 +55,13 @@ def test_a_damaged_backup_restores_nothing(backup, tmp_path, member, edit, compl
         members = {name: whole.read(name) for name in whole.namelist()}
         for name, data in (members | {member: edit(members.get(member))}).items():
             damaged.writestr(name, data)
-    assert complaint in remitgate("restore", tmp_path / "damaged.zip", exits=2).err
+    assert complaint in remitgate("restore", tmp_path / "damaged.zip", "--take-over", exits=2).err
     assert not (tmp_path / "escaped").exists()
-    remitgate("restore", backup)
+    remitgate("restore", backup, "--take-over")
 
 
 def test_nothing_is_overwritten(backup):
-    remitgate("restore", backup)
+    remitgate("restore", backup, "--take-over")
     assert "not empty" in remitgate("restore", backup, exits=2).err
     assert "new file" in remitgate("backup", backup, exits=2).err
 
@@ -72,3 +73,13 @@ def test_a_bad_database_is_named_without_its_password_and_leaves_no_home(postgre
     url = url.format(database=postgres.new_database().replace("remitgate@", "remitgate:hunter2@"))
     assert "hunter2" not in remitgate("quickstart", "--database", url, exits=exits).err
     remitgate("quickstart")
+
+
+def test_a_trial_restore_with_a_state_folder_of_its_own_leaves_the_live_company_alone(
+    backup, company, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as trial:
+        trial.setenv("REMITGATE_STATE", str(tmp_path / "trial"))
+        remitgate("restore", backup)
+    monkeypatch.setenv("REMITGATE_HOME", str(company.folder))
+    remitgate("audit", "verify")

@@ -87,7 +87,7 @@ def test_a_waiting_request_holds_its_budget_until_it_is_decided_or_expires(offic
 def test_a_rolling_budget_has_no_edge_and_a_new_mandate_resets_nothing(office):
     budget = Budget("EUR", 100_00, rolling=150_00, window_days=2)
     issue(office, budget)
-    assert transfer(office, 100).allowed
+    office.do(SYSTEM, cmd.ReleasePayment, transfer(office, 100).subject)
     office.wait(2)
     issue(office, budget, payees=("V1",))
     assert codes(transfer(office, 99)) == ["over_budget"]
@@ -182,3 +182,47 @@ def test_a_click_keeps_to_the_approvers_limit(office):
     office.do("controller", cmd.SetPerson, Person("approver", ("approver",), limit=50_00))
     assert codes(office.ask("approver", cmd.ApprovePayment, transfer(office, 50).subject)) == []
     assert codes(office.ask("approver", cmd.ApprovePayment, transfer(office, 51).subject)) == ["over_limit"]
+
+
+def test_a_rolling_budget_counts_from_the_day_that_money_leaves(office):
+    issue(office, Budget("EUR", 100_00, rolling=100_00, window_days=1))
+    reserved = transfer(office, 100).subject
+    office.wait(3)
+    assert codes(transfer(office, 99)) == ["over_budget"]
+    office.do(SYSTEM, cmd.ReleasePayment, reserved)
+    assert codes(transfer(office, 99)) == ["over_budget"]
+    office.wait(2)
+    assert transfer(office, 99).allowed
+
+
+def test_a_vendors_second_account_is_no_other_payee(office):
+    issue(office)
+    office.call(office.request_account(keeps_accounts=True))
+    assert [codes(transfer(office, 40, account=each)) for each in (ON_FILE, OTHER)] == [
+        [],
+        ["looks_repeated"],
+    ]
+
+
+def test_a_debt_is_not_paid_once_with_its_bill_and_once_without(office):
+    issue(office)
+    approved = office.approved_bill("job 001", 70)
+    assert codes(transfer(office, 70)) == ["has_a_bill"]
+    assert codes(office.pay(approved)) == ["paid_by_agent"]
+    assert [codes(office[office.ordered_bill(str(total), total)]) for total in (70, 71)] == [
+        ["paid_by_agent"],
+        [],
+    ]
+    office.do("controller", cmd.Resolve, approved, "paid_by_agent", "That one is being cancelled.")
+    assert office.pay(approved).amount == 70_00
+
+
+def test_what_may_have_left_in_a_gap_never_leaves_again(office):
+    issue(office)
+    reserved, waiting = transfer(office, 5), transfer(office, 5)
+    office.do(SYSTEM, cmd.ReportGap, "Restored.")
+    office.do("controller", cmd.ReconcileGap, "Checked.")
+    assert [state(office, each) for each in (reserved, waiting)] == ["unknown", "cancelled"]
+    assert codes(office.ask(SYSTEM, cmd.ReleasePayment, reserved.subject)) == ["wrong_state"]
+    office.do("controller", cmd.RecordOutcome, reserved.subject, "returned")
+    assert transfer(office, 5).allowed

@@ -82,3 +82,12 @@ def test_calls_entries_and_vendor_changes_share_the_limit_on_what_waits(office):
     assert call(office).outcome == "escalate" and office.request_account(by=AGENT)
     assert codes(call(office, "b"))[0] == codes(post(office, "bank"))[0] == "too_many_waiting"
     assert codes(office.ask(AGENT, cmd.RequestChange, "V2", name="Cedar")) == ["too_many_waiting"]
+
+
+def test_an_accrual_can_be_reversed_but_not_posted_twice(office):
+    assert [codes(post(office, amount=each)) for each in (100_00, 1, -100_00, 100_00)] == [
+        [],
+        ["above_record"],
+        [],
+        [],
+    ]

@@ -13,7 +13,7 @@ from remitgate import __version__
 from remitgate.api.door import MAX_UPLOAD_BYTES
 from remitgate.api.tools import OWN_TOOLS
 from remitgate.client import replies, requests
-from remitgate.gateway.deciding import IDEMPOTENCY_KEY, Asking
+from remitgate.gateway.deciding import Asking
 from remitgate.gateway.gateway import Gateway
 from remitgate.gateway.problems import problem_of
 from remitgate.kernel.company import Actor
@@ -21,7 +21,7 @@ from remitgate.kernel.company import Actor
 _KEY_ARGUMENT = "idempotency_key"
 _KEY_SCHEMA = {
     "type": "string",
-    "pattern": IDEMPOTENCY_KEY,
+    "pattern": requests.IDEMPOTENCY_KEY,
     "description": "Use the same one when you retry.",
 }
 
@@ -38,7 +38,7 @@ def mcp_endpoint(gateway: Gateway) -> StreamableHTTPSessionManager:
             types.Tool(
                 name=tool.name,
                 description=tool.description,
-                input_schema=tool.input_schema,
+                input_schema=tool.input_schema if tool.kind == "read" else _with_key(tool.input_schema),
                 annotations=types.ToolAnnotations(read_only_hint=tool.kind == "read"),
             )
             for tool in await gateway.guard.tools(actor)
@@ -50,11 +50,13 @@ def mcp_endpoint(gateway: Gateway) -> StreamableHTTPSessionManager:
     ) -> types.CallToolResult:
         actor, arguments = _actor(context), dict(call.arguments or {})
         try:
+            key = arguments.get(_KEY_ARGUMENT)
+            asking = Asking(actor, None if key is None else str(key))
+            if not gateway.guard.declares(call.name, _KEY_ARGUMENT):
+                arguments.pop(_KEY_ARGUMENT, None)
             if (tool := OWN_TOOLS.get(call.name)) is None:
                 body = requests.ToolRequest(arguments=arguments)
-                return _guarded_result(await gateway.guard.call(Asking(actor), call.name, body))
-            key = arguments.pop(_KEY_ARGUMENT, None)
-            asking = Asking(actor, None if key is None else str(key))
+                return _guarded_result(await gateway.guard.call(asking, call.name, body))
             return _result(await tool.run(gateway, asking, tool.takes.model_validate(arguments)))
         except Exception as error:
             return _result(problem_of(error), is_error=True)
@@ -86,17 +88,19 @@ def _actor(context: ServerRequestContext[Any]) -> Actor:
 def _described(name: str) -> types.Tool:
     tool = OWN_TOOLS[name]
     schema, acts = tool.takes.model_json_schema(), issubclass(tool.takes, requests.Action)
-    if acts:
-        schema["properties"][_KEY_ARGUMENT] = _KEY_SCHEMA
     return types.Tool(
         name=name,
         description=tool.description,
-        input_schema=schema,
+        input_schema=_with_key(schema) if acts else schema,
         output_schema=tool.gives.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
             read_only_hint=not acts and tool.takes is not requests.DocumentUpload
         ),
     )
+
+
+def _with_key(schema: dict[str, Any]) -> dict[str, Any]:
+    return {**schema, "properties": {_KEY_ARGUMENT: _KEY_SCHEMA, **schema.get("properties", {})}}
 
 
 def _result(reply: replies.Reply, *, is_error: bool = False) -> types.CallToolResult:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Path, Query, Request
 
 from remitgate.client import replies, requests
-from remitgate.gateway.deciding import IDEMPOTENCY_KEY, Asking
+from remitgate.gateway.deciding import Asking
 from remitgate.gateway.gateway import Gateway
 
 _Id = Annotated[str, Path(max_length=200)]
@@ -14,7 +14,7 @@ _IDEMPOTENT: dict[str, Any] = {
         {
             "name": "Idempotency-Key",
             "in": "header",
-            "schema": {"type": "string", "pattern": IDEMPOTENCY_KEY},
+            "schema": {"type": "string", "pattern": requests.IDEMPOTENCY_KEY},
             "description": "The same key and body get the same answer, for good. Another body is refused.",
         }
     ]

@@ -6,11 +6,12 @@ import typer
 
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
-from remitgate.cli.terminal import facts, money, say, table
+from remitgate.cli.terminal import facts, money, say, table, warn
 from remitgate.cli.values import parse_amount, parse_date
 from remitgate.desk.agent_keys import issue_key
 from remitgate.desk.lookup import record, vendor_id
 from remitgate.desk.request_views import agent_view
+from remitgate.desk.settings import Settings, load_settings
 from remitgate.desk.views import View
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.agents import Budget, Mandate
@@ -21,7 +22,7 @@ from remitgate.kernel.money import parse_currency
 from remitgate.kernel.provenance import DOCUMENTS, MAIL, UNSEEN
 
 _Name = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's name.")]
-_USUAL_TOOLS = (READ_RECORDS, "bill.submit", "payment.request")
+_USUAL_TOOLS = (READ_RECORDS, "bill.submit", "bill.code", "approval.request", "payment.request")
 _SOURCES = (UNSEEN, MAIL, DOCUMENTS)
 _MONEY = "AMOUNT[:CURRENCY]"
 
@@ -118,7 +119,10 @@ def _mandate(
         )
         decision = desk.ask(desk.person(call.person), cmd.IssueMandate, name, mandate)
         agent = desk.books.agents.get(name)
-    next_step = "" if agent and agent.keys else f" Next: remitgate agents key {name}"
+    _warn_of_what_is_not_set_up(mandate, load_settings(desk.home))
+    next_step = (
+        "" if agent and agent.keys else f" To connect it over the network: remitgate agents key {name}"
+    )
     conclude(call, decision, f"Issued the mandate of {name}.{next_step}")
 
 
@@ -167,6 +171,16 @@ agents = {
     "revoke": _revoke,
     "capabilities": _capabilities,
 }
+
+
+def _warn_of_what_is_not_set_up(mandate: Mandate, settings: Settings) -> None:
+    servers = {each.partition(":")[0] for each in (*mandate.tools, *mandate.trusted_sources) if ":" in each}
+    for server in sorted(servers - settings.guard.keys()):
+        warn(
+            f"settings.toml has no [guard.{server}], so what the mandate says of {server} has no effect yet."
+        )
+    if mandate.judged_against is not None and settings.model is None:
+        warn("settings.toml has no [model], so with no judge every payment will go to a person.")
 
 
 def _by_currency(texts: list[str] | None, own_currency: str, flag: str) -> dict[str, int]:

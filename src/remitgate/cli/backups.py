@@ -29,17 +29,19 @@ def restore(
     call: Invocation,
     file: Annotated[Path, typer.Argument(help="What `backup` wrote.")],
     database: Database = None,
+    take_over: Annotated[bool, typer.Option("--take-over", help="The old home is to stop for good.")] = False,
 ) -> None:
     """Restore a backup into an empty $REMITGATE_HOME. Nothing is paid until a person closes the gap."""
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
-    with restore_company(file, Home.from_environment(), database) as desk:
+    with restore_company(file, Home.from_environment(), database, take_over=take_over) as desk:
         name, folder = desk.books.company.name, desk.home.folder
     call.answer(
         {"company": name, "home": str(folder), "entries": desk.journal.head.seq},
         lambda: say(
             f"Restored {name} in {folder}. It releases nothing and accepts no agent key yet.\n"
             "Record what the bank has paid since the backup, revoke again any key or mandate revoked since,\n"
-            "then run: remitgate audit close-gap --reason TEXT"
+            "settle what `remitgate requests list` shows as unknown, then run:\n"
+            "  remitgate audit close-gap --reason TEXT"
         ),
     )

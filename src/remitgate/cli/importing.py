@@ -19,7 +19,7 @@ _ABOUT_THE_PERSON = {"person_unknown", "role_missing"}
 
 def import_(
     call: Invocation,
-    table: Annotated[TableName, typer.Argument(metavar="vendors|orders|receipts|contracts|bills")],
+    table: Annotated[TableName, typer.Argument(metavar="accounts|vendors|orders|receipts|contracts|bills")],
     file: Annotated[Path, typer.Argument(help="A CSV or Excel file.")],
     columns: Annotated[
         list[str] | None, typer.Option("--map", metavar="FIELD=HEADER", help="Read a field from this column.")

@@ -1,3 +1,4 @@
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -6,11 +7,13 @@ import typer
 
 from remitgate.cli.bills import print_bills, print_tally
 from remitgate.cli.invocation import REFUSED, Invocation
-from remitgate.cli.terminal import counted, heading, say, table, track
+from remitgate.cli.terminal import counted, heading, say, table, track, warn
 from remitgate.desk.desk import Desk
 from remitgate.desk.evidence import set_aside_items
+from remitgate.desk.fetching import waiting_mail
 from remitgate.desk.files import files_under
-from remitgate.desk.mailroom import take_in
+from remitgate.desk.mailroom import opened, take_in
+from remitgate.desk.models import Consultant
 from remitgate.desk.views import View, bill_view
 from remitgate.kernel.bills import STATUSES
 
@@ -33,9 +36,11 @@ def inbox(
     everything: Annotated[bool, typer.Option("--all", help="Cover notes, copies and logos too.")] = False,
     last: Annotated[int, typer.Option(min=1, help="How many of the newest to show.")] = 100,
 ) -> None:
-    """List what intake set aside, and why, newest first."""
-    views: list[View] = []
+    """List mail that waits its turn, then what intake set aside and why, newest first."""
     with call.desk() as desk:
+        views = [
+            _waiting_view(name, *lane) for name, lanes in waiting_mail(desk).items() for lane in lanes.items()
+        ]
         for document in sorted(desk.books.documents.values(), key=lambda each: (-each.at, each.digest)):
             views += set_aside_items(desk, document, routine_too=everything)
             if len(views) >= last:
@@ -47,7 +52,8 @@ def inbox(
 
 def run_intake(desk: Desk, paths: list[Path]) -> View:
     files = files_under(paths)
-    arrivals = list(track(take_in(desk, files), "Reading", len(files)))
+    with Consultant(desk.home, warn) as consultant:
+        arrivals = list(track(take_in(desk, opened(files), consultant), "Reading", len(files)))
     documents = [each.document for each in arrivals if each.document and not each.seen_before]
     ids = dict.fromkeys(id for document in documents for _, id in document.bills)
     return {
@@ -57,7 +63,7 @@ def run_intake(desk: Desk, paths: list[Path]) -> View:
         "set_aside": [item for document in documents for item in set_aside_items(desk, document)],
         "changes": list(dict.fromkeys(id for each in arrivals for id in each.changes)),
         "not_opened": [
-            {"file": ascii(str(each.path)), "problem": each.problem} for each in arrivals if each.problem
+            {"file": ascii(each.key), "problem": each.problem} for each in arrivals if each.problem
         ],
     }
 
@@ -82,6 +88,19 @@ def print_intake(view: View) -> None:
         print_tally(Counter(bill["status"] for bill in view["bills"]))
     if view["changes"]:
         say(f"{counted(len(view['changes']), 'new account')} to verify by a call: remitgate changes")
+
+
+def _waiting_view(mailbox: str, sender: str, count: int) -> View:
+    advice = (
+        f"Delete them in the mailbox, or take them in now: remitgate fetch --release {shlex.quote(sender)}"
+    )
+    return {
+        "file": mailbox,
+        "part": mailbox,
+        "sender": sender,
+        "cause": "waiting",
+        "explanation": f"{counted(count, 'message')} waiting. {advice}",
+    }
 
 
 def _print_set_aside(views: list[View]) -> None:

@@ -65,6 +65,8 @@ def _amend(
             old.unit_price if price is None else parse_number(price, "--price"),
             old.tax_rate if tax_rate is None else parse_number(tax_rate, "--tax-rate"),
             old.service if service is None else service,
+            old.account,
+            old.department,
         )
         decision = transaction.ask(cmd.PutOrder, replace(order, lines=(amended,)))
     conclude(call, decision, "Amended.")

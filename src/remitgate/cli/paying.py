@@ -34,6 +34,7 @@ def pay(
     profile: Annotated[Path | None, typer.Option(metavar="FILE", help="Your bank's quirks, in TOML.")] = None,
     ids: Annotated[list[str] | None, typer.Option("--bill", metavar="ID", help="Only this bill.")] = None,
     amount: Annotated[str | None, typer.Option(help="Only this much of the one bill named.")] = None,
+    prepared: Annotated[bool, typer.Option("--prepared", help="Only what agents have prepared.")] = False,
 ) -> None:
     """Release approved bills and agents' reserved payments into a bank file. Every control runs again."""
     quirks = load_profile(profile) if profile else Profile()
@@ -51,6 +52,7 @@ def pay(
             on_due_date=on_due_date,
             bills=tuple(dict.fromkeys(bill.id for bill in named)),
             amount=parse_amount(amount, named[0].claim.currency, "--amount") if amount else None,
+            prepared=prepared,
         )
         paid = paying.pay(desk, desk.person(call.person), options)
         books = desk.books

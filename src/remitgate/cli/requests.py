@@ -14,17 +14,16 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel.payments import Payment
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="The request's id, or its first characters.")]
+_OPEN = ("requested", "approved", "reserved", "unknown")
 _ROWS_SHOWN = 200
 
 
 def _list(
     call: Invocation, agent: Annotated[str | None, typer.Option(help="Only this agent's.")] = None
 ) -> None:
-    """List what waits for a person or a fact, and payments whose fate is unknown."""
+    """List what waits for a person, a fact, a rail or a bank file, and what has an unknown fate."""
     with call.desk() as desk:
-        views = [
-            request_view(desk, each) for each in requests_in(desk.books, "requested", "unknown", agent=agent)
-        ]
+        views = [request_view(desk, each) for each in requests_in(desk.books, *_OPEN, agent=agent)]
     call.answer(views, lambda: print_requests(views) if views else say("No request is waiting."))
 
 
@@ -57,14 +56,24 @@ def _approve(
 
 
 def _cancel(call: Invocation, id: _Id) -> None:
-    """Cancel a request that has not left. Its budget is free again."""
+    """Cancel a request that has not left, or say that a call of unknown fate had no effect."""
     with call.desk() as desk:
         request = request_of(desk, id)
         command = cmd.CancelPayment if isinstance(request, Payment) else cmd.CancelProposal
         conclude(call, desk.ask(desk.person(call.person), command, request.id), "Cancelled.")
 
 
-requests = {"list": _list, "show": _show, "approve": _approve, "cancel": _cancel}
+def _done(call: Invocation, id: _Id) -> None:
+    """Say that a call of unknown fate took effect. For a payment, use `payments settled` or `returned`."""
+    with call.desk() as desk:
+        conclude(
+            call,
+            desk.ask(desk.person(call.person), cmd.RecordCall, request_of(desk, id).id, True),
+            "Recorded.",
+        )
+
+
+requests = {"list": _list, "show": _show, "approve": _approve, "cancel": _cancel, "done": _done}
 
 
 def request_of(desk: Desk, typed: str) -> Request:

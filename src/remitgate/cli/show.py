@@ -56,6 +56,7 @@ def _print_bill(view: View) -> None:
                 "Contract",
                 contract and f"{contract['number']}, {money(contract['amount'], currency)} a period",
             ),
+            ("Coded to", view["coding"] and _coding_in_words(view["coding"], currency)),
             ("Credit notes", view["credit_notes"]),
             ("Attested by", view["attested_by"]),
             ("Approved by", [a["by"] + " (sole approver)" * a["sole_approver"] for a in view["approvals"]]),
@@ -75,6 +76,14 @@ def _print_bill(view: View) -> None:
         _print_evidence(view["evidence"])
     heading("History")
     print_history(view["history"])
+
+
+def _coding_in_words(coding: View, currency: str) -> str:
+    splits = [
+        f"{'@'.join(filter(None, (each['account'], each['department'])))} {money(each['amount'], currency)}"
+        for each in coding["splits"]
+    ]
+    return f"{', '.join(splits)} (by {coding['by'] if coding['basis'] == 'person' else coding['basis']})"
 
 
 def _print_evidence(evidence: View) -> None:

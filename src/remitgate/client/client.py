@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +28,7 @@ from remitgate.client.replies import (
     ToolReply,
     Vendor,
 )
-from remitgate.client.requests import MAX_PAGE, MAX_WAIT_SECONDS
+from remitgate.client.requests import IDEMPOTENCY_KEY, MAX_PAGE, MAX_WAIT_SECONDS
 from remitgate.kernel.errors import InputError, RemitgateError
 
 _RETRY_AFTER_SECONDS = (0.5, 1, 2)
@@ -66,6 +67,8 @@ class Client:
     def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 90) -> None:
         if not (key := key or os.environ.get("REMITGATE_KEY")):
             raise InputError("The client needs an agent's key: pass it, or set REMITGATE_KEY.")
+        if not _fits_a_header(key.strip()):
+            raise InputError("The agent's key holds characters that no key has. Copy it again.")
         self._http = httpx2.Client(
             base_url=url or os.environ.get("REMITGATE_URL") or DEFAULT_URL,
             headers={"Authorization": f"Bearer {key.strip()}"},
@@ -251,6 +254,8 @@ class Client:
         return kind.model_validate_json(self._send("POST", path, key or str(uuid.uuid4()), json=body))
 
     def _send(self, method: str, path: str, key: str | None = None, **parts: Any) -> bytes:
+        if key is not None and not _fits_a_header(key):
+            raise InputError("An idempotency key is 1 to 200 visible ASCII characters.")
         headers = {"Idempotency-Key": key} if key else {}
         for pause in (*_RETRY_AFTER_SECONDS, None):
             try:
@@ -266,6 +271,10 @@ class Client:
                 break
             time.sleep(pause)
         raise failure
+
+
+def _fits_a_header(key: str) -> bool:
+    return re.fullmatch(IDEMPOTENCY_KEY, key) is not None
 
 
 def _text(amount: Amount) -> str:

@@ -11,6 +11,7 @@ MAX_DOCUMENT_BYTES = 20 * 2**20
 MAX_PAGE = 200
 MAX_WAIT_SECONDS = 60
 MAX_NESTING = 20
+IDEMPOTENCY_KEY = r"^[!-~]{1,200}$"
 
 
 def _as_reference(text: str) -> str:

@@ -35,6 +35,16 @@ def bill_evidence(desk: Desk, bill: Bill) -> View | None:
     }
 
 
+def line_descriptions(desk: Desk, bill: Bill) -> list[str]:
+    if (document := desk.books.documents.get(bill.document or "")) is None:
+        return []
+    parts = _parts(desk, document)
+    readings = [
+        parts[number][1].reading for number, id in document.bills if id == bill.id and number in parts
+    ]
+    return [line.description for reading in readings if reading for line in reading.lines]
+
+
 def set_aside_items(desk: Desk, document: Document, *, routine_too: bool = False) -> Iterator[View]:
     parts: dict[int, tuple[Report, Part]] | None = None
     for number, code in document.set_aside:

@@ -48,9 +48,9 @@ def found_company(
     return company
 
 
-def restore_company(path: Path, home: Home, database_url: str | None) -> Desk:
+def restore_company(path: Path, home: Home, database_url: str | None, *, take_over: bool) -> Desk:
     """A backup cannot know what was paid after it was made, so it always opens with a gap."""
-    restore(path, home, database_url)
+    restore(path, home, database_url, take_over=take_over)
     desk = Desk.open(home)
     desk.ask(SYSTEM, cmd.ReportGap, "it was restored from a backup")
     return desk

@@ -52,6 +52,7 @@ def posting_view(entry: Entry, posting: Posting) -> View:
         "amount": amount_text(posting.amount, posting.currency),
         "currency": posting.currency,
         "record": posting.record,
+        "department": posting.department,
     }
 
 

@@ -84,7 +84,7 @@ def _result(before: Books, decision: Decision) -> Result:
     after = decision.books
     if all(isinstance(event, ev.ClockAdvanced) for event in decision.events):
         return "unchanged"
-    tables = ("vendors", "orders", "receipts", "contracts", "bills")
+    tables = ("chart", "vendors", "orders", "receipts", "contracts", "bills")
     grew = any(len(getattr(after, table)) > len(getattr(before, table)) for table in tables)
     return "added" if grew else "revised"
 

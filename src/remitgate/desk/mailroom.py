@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ import msgspec
 
 from remitgate.desk.desk import SYSTEM, Desk, Transaction
 from remitgate.desk.directory import BooksDirectory
+from remitgate.desk.models import Consultant
+from remitgate.desk.settings import load_settings, secret
 from remitgate.intake.customs import clear
 from remitgate.intake.customs.sightings import marks_of_reports
 from remitgate.intake.quarantine import MAX_FILE_BYTES, Quarantine, Setting
@@ -25,8 +28,14 @@ from remitgate.kernel.vendors import VendorAccount
 _FILES_PER_TRANSACTION = 50
 
 
+class Incoming(NamedTuple):
+    key: str  # by which its sender tells it from the others
+    name: str
+    data: bytes
+
+
 class Arrival(NamedTuple):
-    path: Path
+    key: str
     document: Document | None  # None if the file could not be opened
     seen_before: bool = False
     problem: str | None = None
@@ -34,10 +43,18 @@ class Arrival(NamedTuple):
 
 
 class Read(NamedTuple):
-    path: Path
+    key: str
     digest: str
     report: str
     reports: list[Report]
+
+
+def quarantine_for(desk: Desk, setting: Setting, workers: int | None = None) -> Quarantine:
+    if (service := load_settings(desk.home).nutrient) is None:
+        return Quarantine(setting, workers)
+    from remitgate.intake.nutrient import Nutrient
+
+    return Quarantine(setting, workers, recogniser=Nutrient(service.url, secret(service.key_env, "Nutrient")))
 
 
 def setting_of(company: Company) -> Setting:
@@ -45,40 +62,51 @@ def setting_of(company: Company) -> Setting:
     return Setting(company.name, accounts, company.domains, company.mail_server)
 
 
-def take_in(desk: Desk, paths: Iterable[Path]) -> Iterator[Arrival]:
-    """One arrival for each path. A file is known by its content, so taking it in again changes nothing."""
-    with Quarantine(setting_of(desk.books.company)) as quarantine:
-        files = _read_files(desk, quarantine, paths)
-        while batch := list(islice(files, _FILES_PER_TRANSACTION)):
+def opened(paths: Iterable[Path]) -> Iterator[Incoming | Arrival]:
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                yield Incoming(str(path), path.name, file.read(MAX_FILE_BYTES + 1))
+        except OSError as error:
+            yield Arrival(str(path), None, problem=f"It cannot be opened: {error.strerror}.")
+
+
+def take_in(desk: Desk, files: Iterable[Incoming | Arrival], consultant: Consultant) -> Iterator[Arrival]:
+    """One arrival for each file, once it is committed. Taking the same content in again changes nothing."""
+    with quarantine_for(desk, setting_of(desk.books.company)) as quarantine:
+        read = _read_files(desk, quarantine, files, consultant)
+        while batch := list(islice(read, _FILES_PER_TRANSACTION)):
             with desk.transaction(MAILROOM) as transaction:
                 arrivals = [enter(transaction, each) if isinstance(each, Read) else each for each in batch]
             yield from arrivals
 
 
-def _read_files(desk: Desk, quarantine: Quarantine, paths: Iterable[Path]) -> Iterator[Read | Arrival]:
+def _read_files(
+    desk: Desk, quarantine: Quarantine, files: Iterable[Incoming | Arrival], consultant: Consultant
+) -> Iterator[Read | Arrival]:
     passed_over: deque[Arrival] = deque()
-    being_read: deque[tuple[Path, str]] = deque()
+    being_read: deque[tuple[str, str]] = deque()
 
     def contents() -> Iterator[tuple[str, bytes]]:
-        for path in paths:
-            try:
-                with path.open("rb") as file:
-                    data = file.read(MAX_FILE_BYTES + 1)
-            except OSError as error:
-                passed_over.append(Arrival(path, None, problem=f"It cannot be opened: {error.strerror}."))
-                continue
-            digest = digest_of(data)
-            if known := dealt_with(desk.books, digest):
-                passed_over.append(Arrival(path, known, seen_before=True))
-                continue
-            if len(data) <= MAX_FILE_BYTES:
-                desk.home.documents.put(data)
-            being_read.append((path, digest))
-            yield path.name, data
+        for file in files:
+            if isinstance(file, Arrival):
+                passed_over.append(file)
+            elif known := dealt_with(desk.books, digest := digest_of(file.data)):
+                passed_over.append(Arrival(file.key, known, seen_before=True))
+            else:
+                if len(file.data) <= MAX_FILE_BYTES:
+                    desk.home.documents.put(file.data)
+                being_read.append((file.key, digest))
+                yield file.name, file.data
 
     for reports in quarantine.read_all(contents()):
         while passed_over:
             yield passed_over.popleft()
+        if consultant.model is not None:
+            from remitgate.intake.model_reader import completed, wants_help
+
+            if any(wants_help(part) for report in reports for part in report.parts):
+                reports = consultant.consult(partial(completed, reports=reports)) or reports
         yield Read(*being_read.popleft(), desk.home.documents.put(msgspec.json.encode(reports)), reports)
     yield from passed_over
 
@@ -93,7 +121,7 @@ def dealt_with(books: Books, digest: str) -> Document | None:
 def enter(transaction: Transaction, read: Read) -> Arrival:
     """The bills are requested by the transaction's actor: the mailroom, or an agent."""
     if known := dealt_with(transaction.books, read.digest):
-        return Arrival(read.path, known, seen_before=True)
+        return Arrival(read.key, known, seen_before=True)
     bills: list[tuple[int, str]] = []
     set_aside: list[tuple[int, str]] = []
     asked_for: list[tuple[str, str]] = []
@@ -114,13 +142,13 @@ def enter(transaction: Transaction, read: Read) -> Arrival:
         first_part += len(report.parts)
     # A request enrols nothing. It gives a person the call to make.
     requests = [
-        transaction.acting_as(MAILROOM).ask(cmd.RequestChange, vendor, VendorAccount(account))
+        transaction.ask(cmd.RequestChange, vendor, VendorAccount(account))
         for vendor, account in dict.fromkeys(asked_for)
     ]
     transaction.ask(cmd.FileDocument, Document(read.digest, read.report, 0, tuple(bills), tuple(set_aside)))
     _note_values(transaction, read.reports)
     changes = tuple(request.subject for request in requests if request.outcome == "hold" and request.subject)
-    return Arrival(read.path, transaction.books.documents.get(read.digest), changes=changes)
+    return Arrival(read.key, transaction.books.documents.get(read.digest), changes=changes)
 
 
 def _note_values(transaction: Transaction, reports: list[Report]) -> None:

@@ -13,6 +13,7 @@ from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.company import Actor
+from remitgate.kernel.controls.mandates import RELEASE_NEEDED
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.findings import Finding, blocking
 from remitgate.kernel.handlers.payments import JOURNAL_GAP
@@ -31,6 +32,7 @@ class PayOptions(NamedTuple):
     on_due_date: bool = False  # each transfer waits at the bank until its bill is due
     bills: tuple[str, ...] = ()  # only these
     amount: int | None = None  # a part of the one bill named
+    prepared: bool = False  # only what agents have asked for
 
 
 class Left(NamedTuple):
@@ -82,15 +84,8 @@ def _release_all(
         raise InputError(f"The execution date {options.execute_on} is in the past. Banks refuse that.")
     transfers: dict[Party, list[Transfer]] = {}
     netted, left = [], []
-    day, reserved = options.execute_on or today, _reserved_by_agents(transaction.books, options)
-    covered = {share.bill for payment in reserved for share in payment.bills}
-    bills = (
-        [id for id in options.bills if id not in covered]
-        if options.bills
-        else _payable(transaction.books, options.due_by)
-    )
-    queue: list[Payment | str] = [*reserved, *bills]
-    for owed in queue:
+    day = options.execute_on or today
+    for owed in _queue(transaction, options):
         released = _release(transaction, owed, day, options)
         if isinstance(released, Left):
             left.append(released)
@@ -134,17 +129,36 @@ def _release(transaction: Transaction, owed: Payment | str, day: date, options: 
     )
 
 
-def _reserved_by_agents(books: Books, options: PayOptions) -> list[Payment]:
-    """Those that a person has approved, or a standing mandate covers, and that no rail will take."""
+def _queue(transaction: Transaction, options: PayOptions) -> Iterator[Payment | str]:
+    """Agents' payments first. What is left of each bill is known only once those are released."""
+    covered = set()
+    for payment in transaction.books.payments_in("reserved", "requested"):
+        if _is_prepared(transaction, payment, options):
+            covered.update([share.bill for share in payment.bills])
+            yield payment
+    if not options.prepared:
+        books = transaction.books
+        for id in options.bills or _payable(books, options.due_by):
+            # One that was left above, as the format cannot carry it, is not reported twice.
+            if id not in covered or (books.bills[id].remaining > 0 and not books.waiting_on("bill", id)):
+                yield id
 
-    def is_wanted(payment: Payment) -> bool:
-        bills = [books.bills[share.bill] for share in payment.bills]
-        if options.bills:
-            return options.amount is None and any(bill.id in options.bills for bill in bills)
-        return all((due_date(books, bill) or date.min) <= (options.due_by or date.max) for bill in bills)
 
-    reserved = books.payments_in("reserved")
-    return [each for each in reserved if not each.asked_by_person and each.rail is None and is_wanted(each)]
+def _is_prepared(transaction: Transaction, payment: Payment, options: PayOptions) -> bool:
+    """For an approved bill this command is the click, since it would pay that bill anyway."""
+    books = transaction.books
+    if payment.asked_by_person or payment.rail is not None:
+        return False
+    if payment.state == "requested" and not (
+        payment.bills
+        and blocking(payment.findings) == (RELEASE_NEEDED(),)
+        and transaction.preview(cmd.ReleasePayment, payment.id).allowed
+    ):
+        return False
+    bills = [books.bills[share.bill] for share in payment.bills]
+    if options.bills:
+        return options.amount is None and any(bill.id in options.bills for bill in bills)
+    return all((due_date(books, bill) or date.min) <= (options.due_by or date.max) for bill in bills)
 
 
 def _payable(books: Books, due_by: date | None) -> list[str]:

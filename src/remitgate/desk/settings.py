@@ -1,6 +1,7 @@
-"""`settings.toml` in the home: what a server connects to. Secrets are named by variable, never held."""
+"""`settings.toml` in the home: what Remitgate connects to. Secrets are named by variable, never held."""
 
 import os
+from datetime import date
 from typing import Annotated, Literal
 
 import msgspec
@@ -51,11 +52,49 @@ class Webhook(_Table, frozen=True):
     events: tuple[Literal["decisions", "checkpoint"], ...] = ("decisions", "checkpoint")
 
 
+class OAuth(_Table, frozen=True):
+    """Client credentials, or with a refresh token that grant."""
+
+    token_url: Annotated[str, Meta(pattern=r"^(https://|http://127\.0\.0\.1[:/])\S+$")]
+    client_id: str
+    client_secret_env: str
+    scope: str | None = None
+    refresh_token_env: str | None = None
+
+
+class MailboxSettings(_Table, frozen=True):
+    """A folder on this machine, or an IMAP account."""
+
+    path: str | None = None
+    host: str | None = None
+    port: Annotated[int, Meta(ge=1, le=65535)] = 993
+    user: str | None = None
+    password_env: str | None = None
+    oauth: OAuth | None = None
+    folder: str = "INBOX"
+    ca_file: str | None = None
+    since: date | None = None
+    per_sender_per_hour: _Positive = 200
+
+    def __post_init__(self) -> None:
+        if bool(self.path) == bool(self.host):
+            raise ValueError("give either `path` or `host`")
+        if self.host and not (self.user and bool(self.password_env) != bool(self.oauth)):
+            raise ValueError("give `user`, and either `password_env` or `oauth`")
+
+
+class NutrientSettings(_Table, frozen=True):
+    key_env: str
+    url: _Url = "https://api.nutrient.io"
+
+
 class Settings(_Table, frozen=True):
     limits: Limits = Limits()
     model: ModelSettings | None = None
     guard: dict[_Name, Guarded] = {}
     webhooks: dict[_Name, Webhook] = {}
+    mailboxes: dict[_Name, MailboxSettings] = {}
+    nutrient: NutrientSettings | None = None
 
 
 def load_settings(home: Home) -> Settings:

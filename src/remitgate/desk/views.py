@@ -9,10 +9,12 @@ from remitgate.kernel.accounts import display_account
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
+from remitgate.kernel.coding import Coding, apportion
 from remitgate.kernel.company import Person
 from remitgate.kernel.draft import Decision
 from remitgate.kernel.findings import Finding, blocking
 from remitgate.kernel.keys import order_key
+from remitgate.kernel.ledger import cost_of
 from remitgate.kernel.money import to_decimal
 from remitgate.kernel.obligations import Contract, Order
 from remitgate.kernel.payments import Payment, Run
@@ -88,6 +90,7 @@ def bill_detail(books: Books, bill: Bill) -> View:
         "credited_number": claim.credited_number,
         "credit_notes": [credit.id for credit in case.credits],
         "department": bill.department,
+        "coding": coding_view(bill, books.codings.get(bill.id)),
         "terms": case.terms,
         "order": order_view(books, case.order) if case.order else None,
         "contract": contract_view(case.contract) if case.contract else None,
@@ -98,6 +101,21 @@ def bill_detail(books: Books, bill: Bill) -> View:
         "payments": [payment_view(books, books.payments[id]) for id in bill.payments],
         "paid_elsewhere": amount_text(bill.paid_elsewhere, claim.currency),
     }
+
+
+def coding_view(bill: Bill, coding: Coding | None) -> View | None:
+    if coding is None:
+        return None
+    parts = apportion(cost_of(bill), [share.weight for share in coding.shares])
+    splits = [
+        {
+            "account": share.account,
+            "department": share.department,
+            "amount": amount_text(part, bill.claim.currency),
+        }
+        for share, part in zip(coding.shares, parts, strict=True)
+    ]
+    return {"basis": coding.basis, "by": coding.by, "splits": splits}
 
 
 def order_view(books: Books, order: Order) -> View:

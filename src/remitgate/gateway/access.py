@@ -1,10 +1,10 @@
 """Who is asking, how often they may, and whether they may read."""
 
 from remitgate.desk.agent_keys import holder_of
+from remitgate.desk.agent_views import findings_of
 from remitgate.desk.desk import trial
 from remitgate.desk.settings import Limits
 from remitgate.desk.wording import refusal
-from remitgate.gateway.agent_views import findings_of
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.problems import ProblemError
 from remitgate.gateway.rates import Rate

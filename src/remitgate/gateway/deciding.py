@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from remitgate.client import replies
-from remitgate.client.requests import Action, Spending
+from remitgate.client.requests import IDEMPOTENCY_KEY, Action, Spending
+from remitgate.desk.agent_views import decision_of
 from remitgate.desk.desk import Transaction, trial
 from remitgate.gateway.access import reached
-from remitgate.gateway.agent_views import findings_of
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.judge import opinion_on
 from remitgate.gateway.metrics import Metrics
@@ -20,13 +20,10 @@ from remitgate.gateway.problems import ProblemError
 from remitgate.kernel.books import Books
 from remitgate.kernel.commands import Command, RequestPayment
 from remitgate.kernel.company import Actor
-from remitgate.kernel.controls.mandates import JUDGE_UNAVAILABLE
 from remitgate.kernel.draft import Decision
 from remitgate.kernel.idempotency import Once, answer_key
 from remitgate.kernel.provenance import Caveats, Opinion
 from remitgate.llm.model import Model
-
-IDEMPOTENCY_KEY = r"^[!-~]{1,200}$"
 
 # From the books that will decide on it, the time, and what may tighten it.
 Build = Callable[[Books, int, Caveats], Command]
@@ -71,7 +68,7 @@ class Decider:
         if mandate is not None and mandate.judged_against is not None and not body.dry_run:
             _, unjudged = await preview()
             payment = unjudged.books.payments.get(unjudged.subject or "")
-            if payment is not None and not unjudged.repeated:
+            if payment is not None and payment.id not in self._committer.books.payments:
                 opinion = await opinion_on(self._model, unjudged.books, payment, mandate.judged_against, why)
 
         def submit(transaction: Transaction) -> tuple[Command, Decision]:
@@ -88,17 +85,7 @@ class Decider:
             currency = payment.currency
         if not (body.dry_run or decision.repeated):
             self._metrics.decided(decision.outcome)
-        return reply_of(decision, currency, dry_run=body.dry_run)
-
-
-def reply_of(decision: Decision, currency: str | None = None, *, dry_run: bool = False) -> replies.Decision:
-    # The judge is not asked about what is denied anyway.
-    unasked = JUDGE_UNAVAILABLE.code if decision.outcome == "deny" else None
-    found = tuple([finding for finding in decision.findings if finding.code != unasked])
-    findings = findings_of(found, currency or decision.books.company.currency)
-    return replies.Decision(
-        outcome=decision.outcome, id=None if dry_run else decision.subject, findings=findings
-    )
+        return decision_of(decision, currency, dry_run=body.dry_run)
 
 
 def _once(asking: Asking, tool: str, body: Action) -> Once | None:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from remitgate.client import replies
 from remitgate.client.requests import BillQuery, Paging, VendorQuery
+from remitgate.desk.agent_views import bill_of, vendor_of
 from remitgate.gateway.access import Access
-from remitgate.gateway.agent_views import bill_of, vendor_of
 from remitgate.gateway.problems import ProblemError
 from remitgate.kernel.books import number_key
 from remitgate.kernel.capabilities import READ_RECORDS

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import time
 from collections.abc import Sequence
 
 from remitgate.desk.desk import Transaction
@@ -24,6 +25,7 @@ class Outbox:
         self._rail = rail
         self._committer = committer
         self._patience = Patience(rail.patience_seconds)
+        self._put_off: dict[str, float] = {}
         self._unrecorded: list[tuple[str, Fate]] = []
 
     async def work(self) -> None:
@@ -33,10 +35,14 @@ class Outbox:
         await self._enquire()
 
     async def _dispatch(self) -> None:
-        oldest = heapq.nsmallest(
-            self._rail.batch_size, self._own("reserved"), key=lambda each: (each.at, each.id)
+        # One that the rail put off goes to the back, so that it holds up no other.
+        reserved = self._own("reserved")
+        self._put_off = {each.id: self._put_off.get(each.id, 0.0) for each in reserved}
+        due = heapq.nsmallest(
+            self._rail.batch_size, reserved, key=lambda each: (self._put_off[each.id], each.at, each.id)
         )
-        checked = [(payment.id, await self._rail.check(payment)) for payment in oldest]
+        checked = [(payment.id, await self._rail.check(payment)) for payment in due]
+        self._put_off.update({id: time.monotonic() for id, readiness in checked if readiness == "not_now"})
         if all(readiness == "not_now" for _, readiness in checked):
             return
 

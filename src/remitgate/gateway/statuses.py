@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from remitgate.client.replies import Identity, Outcome, Status
-from remitgate.gateway.agent_views import bill_of, findings_of, identity_of
+from remitgate.desk.agent_views import bill_of, findings_of, identity_of
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.problems import ProblemError
 from remitgate.kernel.bills import Bill

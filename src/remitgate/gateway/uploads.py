@@ -4,15 +4,14 @@ import asyncio
 import base64
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
 import msgspec
 
 from remitgate.client.replies import Intake
 from remitgate.client.requests import MAX_DOCUMENT_BYTES, DocumentUpload
-from remitgate.desk.mailroom import Read, dealt_with, enter, setting_of
+from remitgate.desk.agent_views import bill_of
+from remitgate.desk.mailroom import Read, dealt_with, enter, quarantine_for, setting_of
 from remitgate.gateway.access import Access
-from remitgate.gateway.agent_views import bill_of
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.problems import ProblemError
 from remitgate.intake.quarantine import Quarantine, Setting
@@ -45,7 +44,9 @@ class Uploads:
             # The agent could have written any header, so no mail server vouches for this.
             setting = msgspec.structs.replace(setting_of(books.company), trusted_mail_server=None)
             if setting not in self._quarantines:
-                self._quarantines[setting] = self._closing.enter_context(Quarantine(setting, _READ_AT_ONCE))
+                self._quarantines[setting] = self._closing.enter_context(
+                    quarantine_for(self._committer.desk, setting, _READ_AT_ONCE)
+                )
             read = await asyncio.get_running_loop().run_in_executor(
                 self._threads, self._read, self._quarantines[setting], upload.name, data
             )
@@ -63,7 +64,7 @@ class Uploads:
     def _read(self, quarantine: Quarantine, name: str, data: bytes) -> Read:
         documents = self._committer.desk.home.documents
         digest, (reports,) = documents.put(data), quarantine.read_all([(name, data)])
-        return Read(Path(digest), digest, documents.put(msgspec.json.encode(reports)), reports)
+        return Read(digest, digest, documents.put(msgspec.json.encode(reports)), reports)
 
 
 def _decoded(content: str) -> bytes:

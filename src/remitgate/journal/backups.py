@@ -3,6 +3,7 @@
 Format 1: `backup.json`; `journal.jsonl`, a row a line; and the home's other files under `home/`.
 """
 
+import ast
 import shutil
 import tempfile
 import zipfile
@@ -20,6 +21,7 @@ from remitgate.journal.home import Home
 from remitgate.journal.journal import missing_journal
 from remitgate.journal.store import Store
 from remitgate.kernel.errors import InputError
+from remitgate.kernel.events import CompanySet
 
 FORMAT = 1
 
@@ -30,6 +32,7 @@ _LEFT_OUT = ("journal.db*", "database.url", "snapshot.bin", "*.lock", ".*")
 
 class _Manifest(msgspec.Struct):
     format: int
+    company: str
     seq: int
     hash: str
 
@@ -53,19 +56,19 @@ def back_up(home: Home, path: Path) -> Head:
         with zipfile.ZipFile(
             draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as zip:
-            head = _write_journal(home, zip)
+            head, company = _write_journal(home, zip)
             # After the journal, so that every document which it names is there.
             for file in sorted(home.folder.rglob("*")):
                 if file.is_file() and not any(map(file.match, _LEFT_OUT)):
                     zip.write(file, f"home/{file.relative_to(home.folder).as_posix()}")
             if f"home/keys/{head.public_key}.key" not in zip.namelist():
                 raise JournalError("The signing key is missing, or was rotated just now. No backup was made.")
-            zip.writestr("backup.json", msgspec.json.encode(_Manifest(FORMAT, head.seq, head.hash)))
+            zip.writestr("backup.json", msgspec.json.encode(_Manifest(FORMAT, company, head.seq, head.hash)))
         fill_and_rename(draft, path, [], mode="ab")
     return head
 
 
-def restore(path: Path, home: Home, database_url: str | None) -> Head:
+def restore(path: Path, home: Home, database_url: str | None, *, take_over: bool) -> Head:
     """Into an empty home, whole or not at all."""
     if home.folder.exists() and any(home.folder.iterdir()):
         raise InputError(f"{home.folder} is not empty. Point REMITGATE_HOME at a new folder to restore into.")
@@ -75,6 +78,8 @@ def restore(path: Path, home: Home, database_url: str | None) -> Head:
             manifest = msgspec.json.decode(zip.read("backup.json"), type=_Manifest)
             if manifest.format > FORMAT:
                 raise InputError(f"{path} has format {manifest.format}. Upgrade Remitgate to restore it.")
+            if not take_over:
+                _require_no_live_twin(home, manifest.company)
             _extract_files(zip, home.folder)
             if database_url is not None:
                 home.keep_journal_at(database_url)
@@ -89,8 +94,8 @@ def restore(path: Path, home: Home, database_url: str | None) -> Head:
         raise
 
 
-def _write_journal(home: Home, zip: zipfile.ZipFile) -> Head:
-    head = Head()
+def _write_journal(home: Home, zip: zipfile.ZipFile) -> tuple[Head, str]:
+    head, company = Head(), ""
     with (
         Store(home.database_address()) as store,
         store.transaction(write=False) as log,
@@ -105,9 +110,23 @@ def _write_journal(home: Home, zip: zipfile.ZipFile) -> Head:
 
         for link in follow(head, copied()):
             head = link.head
+            company = company or next(
+                each.company.id for each in link.entry.events if isinstance(each, CompanySet)
+            )
     if not head.seq:
         raise missing_journal(home)
-    return head
+    return head, company
+
+
+def _require_no_live_twin(home: Home, company: str) -> None:
+    """Two homes share the company's checkpoint, so the first write of one stops the other."""
+    checkpoint = home.checkpoints.read(company) if company.isalnum() else None
+    other = checkpoint and Home(Path(ast.literal_eval(checkpoint.home)), home.state_folder)
+    if other and other.folder != home.folder and other.has_journal():
+        raise InputError(
+            f"This company is also in {other.folder}, which a restore here would stop for good. To move it, "
+            "give --take-over. To try a backup out, point REMITGATE_STATE at a new folder too."
+        )
 
 
 def _extract_files(zip: zipfile.ZipFile, folder: Path) -> None:

@@ -23,6 +23,12 @@ class Approval(Record, frozen=True):
     sole: bool = False  # nobody else in the company could approve
 
 
+class Ask(Record, frozen=True):
+    need: Literal["approve", "attest", "review"]
+    of: tuple[str, ...]  # any one of these people will do
+    terms: str
+
+
 class Waiver(Record, frozen=True):
     """Covers one finding as it stood: other records or another amount need a new waiver."""
 

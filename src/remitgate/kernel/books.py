@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import Literal
 
 from remitgate.kernel.agents import Agent, agent_name
-from remitgate.kernel.bills import Bill
+from remitgate.kernel.bills import Ask, Bill
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.idempotency import Answer
@@ -40,6 +41,7 @@ class Books(Record, frozen=True):
     gap: bool = False  # the journal has lost entries, and nobody has checked with the bank yet
     halted: bool = False  # the kill switch for all agents
     owner_rules: tuple[OwnerRule, ...] = ()
+    coding_rules: tuple[CodingRule, ...] = ()
 
     people: Table[Person] = EMPTY
     vendors: Table[Vendor] = EMPTY
@@ -56,13 +58,16 @@ class Books(Record, frozen=True):
     windows: Table[Window] = EMPTY
     alarms: Table[int] = EMPTY  # when to judge a bill again
     agents: Table[Agent] = EMPTY
-    spent: Table[int] = EMPTY  # by `spent_key`
+    spent: Table[int] = EMPTY  # by `spent_key`, `unsent_key` and `posted_key`
     deposits: Table[Deposit] = EMPTY
     deadlines: Table[int] = EMPTY  # when to judge a requested payment again
     proposals: Table[Proposal] = EMPTY
     answers: Table[Answer] = EMPTY  # by idempotency.answer_key
     sightings: Table[tuple[Sighting, ...]] = EMPTY  # by a value's mark, the latest of each source
     closed_changes: Table[bool] = EMPTY  # those that agents asked for, and whether they were verified
+    chart: Table[LedgerAccount] = EMPTY
+    codings: Table[Coding] = EMPTY  # by bill
+    asks: Table[Ask] = EMPTY  # what people were last asked for, by bill
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
@@ -75,6 +80,7 @@ class Books(Record, frozen=True):
     waiting: Table[IdSet] = EMPTY  # requested payments, by each thing that they wait on
     outbox: Table[IdSet] = EMPTY  # of `open_payments`, those that have a rail
     open_proposals: Table[IdSet] = EMPTY  # by state
+    coded_by_vendor: Index = EMPTY  # the latest few
     key_holders: Table[str] = EMPTY  # agents, by a key's digest
 
     @property
@@ -182,8 +188,17 @@ def pace_key(requester: str) -> str:
     return f"pace|{requester}"
 
 
-def repeat_key(payment: Payment) -> str:
-    return f"repeat|{payment.account}|{payment.currency}|{payment.amount}"
+def unsent_key(requester: str, currency: str) -> str:
+    return f"unsent|{requester}|{currency}"
+
+
+def repeat_key(payee: str | None, amount: int, currency: str, *, for_bill: bool = False) -> str:
+    """The payee is a vendor's id where there is one, so its second account is no other payee."""
+    return f"{'billed' if for_bill else 'unbilled'}|{payee}|{currency}|{amount}"
+
+
+def posted_key(record: str, account: str) -> str:
+    return f"posted|{order_key(record)}|{account}"
 
 
 def waiting_key(what: Awaited, id: str) -> str:

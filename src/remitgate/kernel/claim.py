@@ -35,6 +35,7 @@ Signal = Literal[
     "marked_paid",
     # How sure the reading is.
     "read_by_ocr",
+    "read_by_model",
     "copies_disagree",
     "totals_disagree",
     "amount_ambiguous",

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 from remitgate.kernel.agents import Mandate, ToolCall
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount, Share
 from remitgate.kernel.company import Actor, Company, Document, OwnerRule, Person, Role
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.idempotency import Once
@@ -177,6 +178,7 @@ class ImportBill(Command, frozen=True):
     claim: Claim
     paid: int = 0
     charges: tuple[tuple[str, int], ...] = ()  # by order number, where the bill spans several orders
+    shares: tuple[Share, ...] = ()
 
 
 class SubmitBill(Command, frozen=True):
@@ -200,6 +202,35 @@ class CorrectBill(Command, frozen=True):
     bill: str
     claim: Claim
     department: str | None = None
+
+
+class PutAccount(Command, frozen=True):
+    capability = "chart.import"
+    roles = _BOOKKEEPERS
+    account: LedgerAccount
+
+
+class SetCodingRules(Command, frozen=True):
+    capability = "coding.set_rules"
+    roles = _BOOKKEEPERS
+    rules: tuple[CodingRule, ...]
+
+
+class CodeBill(Command, frozen=True):
+    capability = "bill.code"
+    roles = _STAFF
+    open_to = ("agent",)
+    bill: str
+    coding: Coding
+
+
+class AskApproval(Command, frozen=True):
+    """The books say who is asked, never the agent."""
+
+    capability = "approval.request"
+    roles = _STAFF
+    open_to = ("agent",)
+    bill: str
 
 
 class Approve(Command, frozen=True):
@@ -272,6 +303,9 @@ class RequestTransfer(Command, frozen=True):
     account: str | None = None
     caveats: Caveats = Caveats()
     call: ToolCall | None = None
+    # The tool whose answer the server itself read each from, for this call alone.
+    amount_read_from: str | None = None
+    payee_read_from: str | None = None
 
     @property
     def needs(self) -> str:
@@ -464,8 +498,7 @@ class DispatchCall(Command, frozen=True):
 
 
 class RecordCall(Command, frozen=True):
-    capability = "tool.dispatch"
-    roles = ()
+    capability = "tool.report"
     open_to = ("system",)
     proposal: str
     done: bool  # false if nobody can tell whether it took effect

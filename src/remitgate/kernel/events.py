@@ -3,8 +3,9 @@
 from decimal import Decimal
 
 from remitgate.kernel.agents import Agent
-from remitgate.kernel.bills import Approval, Bill, Booking, Waiver
+from remitgate.kernel.bills import Approval, Ask, Bill, Booking, Waiver
 from remitgate.kernel.claim import Claim
+from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.findings import Finding
@@ -210,3 +211,21 @@ class Answered(Event, frozen=True):
 class ValuesSighted(Event, frozen=True):
     sighting: Sighting
     marks: tuple[str, ...]
+
+
+class AccountSet(Event, frozen=True):
+    account: LedgerAccount
+
+
+class CodingRulesSet(Event, frozen=True):
+    rules: tuple[CodingRule, ...]
+
+
+class BillCoded(Event, frozen=True):
+    bill: str
+    coding: Coding
+
+
+class ApprovalAsked(Event, frozen=True):
+    bill: str
+    ask: Ask

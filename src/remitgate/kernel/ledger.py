@@ -5,6 +5,7 @@ from typing import NamedTuple
 from remitgate.kernel import events as ev
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
+from remitgate.kernel.coding import Coding, Share, apportion
 from remitgate.kernel.payments import Payment, PaymentState
 from remitgate.kernel.proposals import LedgerEntry, Proposal
 
@@ -17,15 +18,21 @@ class Posting(NamedTuple):
     amount: int  # a debit is positive
     currency: str
     record: str
+    department: str | None = None
 
 
 def postings(books: Books, event: ev.Event) -> list[Posting]:
     """For an event about to be applied to `books`. They sum to zero."""
     match event:
         case ev.BillBooked(bill=id):
-            lines = _booking(books.bills[id], +1)
+            lines = _booking(books.bills[id], books.codings.get(id), +1)
         case ev.BillUnbooked(bill=id):
-            lines = _booking(books.bills[id], -1)
+            lines = _booking(books.bills[id], books.codings.get(id), -1)
+        case ev.BillCoded(bill=id, coding=coding) if books.bills[id].booking and not books.bills[id].imported:
+            lines = [
+                *_costs(books.bills[id], books.codings.get(id), -1),
+                *_costs(books.bills[id], coding, +1),
+            ]
         case ev.BillPaidElsewhere(bill=id, amount=amount):
             bill = books.bills[id]
             paid = -amount if bill.is_credit else amount
@@ -56,12 +63,27 @@ def _transfer(debit: str, credit: str, amount: int, currency: str, record: str) 
     return [Posting(debit, amount, currency, record), Posting(credit, -amount, currency, record)]
 
 
-def _booking(bill: Bill, sign: int) -> list[Posting]:
+def cost_of(bill: Bill) -> int:
+    """What is due before tax. A deposit's share of the tax was booked with the deposit."""
     claim = bill.claim
-    sign *= -1 if bill.is_credit else 1
+    return claim.payable - min(max(claim.tax or 0, 0), claim.total or 0) * claim.payable // (claim.total or 1)
+
+
+def _booking(bill: Bill, coding: Coding | None, sign: int) -> list[Posting]:
+    claim, signed = bill.claim, -sign if bill.is_credit else sign
     if bill.imported:
-        return _transfer("opening_balance", "payables", sign * claim.payable, claim.currency, bill.id)
-    # A deposit's share of the tax was booked with the deposit.
-    tax = min(max(claim.tax or 0, 0), claim.total or 0) * claim.payable // (claim.total or 1)
-    amounts = {"expenses": claim.payable - tax, "input_tax": tax, "payables": -claim.payable}
-    return [Posting(account, sign * amount, claim.currency, bill.id) for account, amount in amounts.items()]
+        return _transfer("opening_balance", "payables", signed * claim.payable, claim.currency, bill.id)
+    amounts = {"input_tax": claim.payable - cost_of(bill), "payables": -claim.payable}
+    others = [
+        Posting(account, signed * amount, claim.currency, bill.id) for account, amount in amounts.items()
+    ]
+    return [*_costs(bill, coding, sign), *others]
+
+
+def _costs(bill: Bill, coding: Coding | None, sign: int) -> list[Posting]:
+    shares, signed = coding.shares if coding else (Share("expenses"),), -sign if bill.is_credit else sign
+    parts = apportion(cost_of(bill), [share.weight for share in shares])
+    return [
+        Posting(share.account, signed * part, bill.claim.currency, bill.id, share.department)
+        for share, part in zip(shares, parts, strict=True)
+    ]

@@ -17,6 +17,8 @@ class OrderLine(Record, frozen=True):
     unit_price: Decimal  # net, in major units: a price can be finer than a cent
     tax_rate: Decimal = ZERO  # percent
     service: bool = False  # matches two-way, with no receipt
+    account: str | None = None  # in the general ledger
+    department: str | None = None
 
 
 class Order(Record, frozen=True):

@@ -51,6 +51,7 @@ class Payment(Record, frozen=True):
     findings: tuple[Finding, ...] = ()
     approved_by: str | None = None
     expires: int | None = None
+    sent_day: int | None = None  # of an agent's, for its rolling budget
     origin: Origin = Origin()
     call: ToolCall | None = None  # the guarded tool that makes it
     result: str | None = None  # the digest of that tool's answer
@@ -66,6 +67,10 @@ class Payment(Record, frozen=True):
     @property
     def rests_on_mandate(self) -> bool:
         return not self.bills and self.payer is None
+
+    @property
+    def payee(self) -> str | None:
+        return self.vendor or self.account
 
     @property
     def returns_to_source(self) -> bool:

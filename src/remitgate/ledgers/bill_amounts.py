@@ -34,7 +34,7 @@ def total_of(rows: list[Row], currency: str) -> int:
         _refuse_equal_amounts(rows)
         return total
     net = stated(rows, "net", currency)
-    lines = [(row, amount) for row in rows if (amount := _line_amount(row)) is not None]
+    lines = [(row, amount) for row in rows if (amount := line_amount(row)) is not None]
     if net is None and not lines:
         field = next(field for field in AMOUNTS if source.has(field))
         return first.need(field, stated(rows, field, currency) if field == "open_balance" else None)
@@ -69,7 +69,7 @@ def _refuse_equal_amounts(rows: list[Row]) -> None:
         raise filled[1].fault("total", problem, kind="equal amounts")
 
 
-def _line_amount(row: Row) -> Decimal | None:
+def line_amount(row: Row) -> Decimal | None:
     if (amount := row.amount("line_amount")) is not None:
         return amount
     if (price := row.amount("unit_price")) is None:
@@ -153,9 +153,9 @@ def charges_of(rows: list[Row], vendor: str, total: int, books: Books) -> list[t
             names.setdefault(order_key(number), number)
     if len(names) <= 1:
         return [(number, total) for number in names.values()]
-    if all(len(numbers) == 1 and _line_amount(row) is not None for row, numbers in named):
+    if all(len(numbers) == 1 and line_amount(row) is not None for row, numbers in named):
         for row, (number,) in named:
-            amount = _line_amount(row) or ZERO
+            amount = line_amount(row) or ZERO
             weights[order_key(number)] += round_to_minor(amount + _line_tax(row, amount), "CLF")
     else:
         for key in names:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from remitgate.kernel.books import Books, number_key
 from remitgate.kernel.claim import Claim, Kind, is_reference
+from remitgate.kernel.coding import Share
 from remitgate.kernel.keys import derive_id, reference_key
-from remitgate.ledgers.bill_amounts import AMOUNTS, charges_of, paid_of, stated, total_of
+from remitgate.ledgers.bill_amounts import AMOUNTS, charges_of, line_amount, paid_of, stated, total_of
+from remitgate.ledgers.chart import Chart
 from remitgate.ledgers.directory import Directory, vendor_field
 from remitgate.ledgers.row import Row, agreed
 from remitgate.ledgers.source import Source
@@ -24,6 +26,7 @@ class ImportedBill(NamedTuple):
     claim: Claim
     paid: int
     charges: tuple[tuple[str, int], ...]
+    shares: tuple[Share, ...]
 
 
 class _Document(NamedTuple):
@@ -70,6 +73,7 @@ class _Reader:
     def __init__(self, source: Source, books: Books) -> None:
         self.documents: dict[tuple[object, ...], _Document] = {}
         self._source, self._books, self._directory = source, books, Directory(books)
+        self._chart = Chart(books)
         self._unnumbered: Counter[tuple[object, ...]] = Counter()
         self._identities: dict[tuple[object, ...], Row] = {}
         self._days: dict[tuple[object, ...], date] = {}
@@ -143,7 +147,12 @@ class _Reader:
             payment_reference=_reference(rows, "payment_reference"),
         )
         paid = paid_of(rows, _states(rows), total, currency, blank_is_unpaid=self._blank_is_unpaid)
-        return ImportedBill(first, claim, paid, tuple(charges) if len(charges) > 1 else ())
+        shares = (
+            self._chart.shares_of((row, line_amount(row)) for row in rows)
+            if first.source.has("gl_account")
+            else ()
+        )
+        return ImportedBill(first, claim, paid, tuple(charges) if len(charges) > 1 else (), shares)
 
     def _derived_number(self, row: Row, *identity: object) -> str:
         self._unnumbered[identity] += 1

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from remitgate.kernel.books import Books
-from remitgate.kernel.commands import ImportBill, PutContract, PutOrder, PutReceipt, PutVendor
+from remitgate.kernel.commands import ImportBill, PutAccount, PutContract, PutOrder, PutReceipt, PutVendor
 from remitgate.kernel.company import Actor
 from remitgate.kernel.errors import InputError
 from remitgate.ledgers.bills import read_bills
+from remitgate.ledgers.chart import read_accounts
 from remitgate.ledgers.contracts import read_contracts
 from remitgate.ledgers.files import MAX_FILE_BYTES, read_grid
 from remitgate.ledgers.layouts import LAYOUTS
@@ -25,7 +26,7 @@ _NO_OPTIONS = ImportOptions()
 
 class ImportRow(Struct, frozen=True):
     row: int  # as a spreadsheet numbers it; the first, where a record takes several
-    command: PutVendor | PutOrder | PutReceipt | PutContract | ImportBill
+    command: PutAccount | PutVendor | PutOrder | PutReceipt | PutContract | ImportBill
 
 
 class Import(Struct, frozen=True):
@@ -61,6 +62,9 @@ def read_import(
 
 def _commands(table: TableName, source: Source, books: Books, actor: Actor, at: int) -> Iterator[ImportRow]:
     match table:
+        case "accounts":
+            for row, account in read_accounts(source):
+                yield ImportRow(row.number, PutAccount(actor, at, account))
         case "vendors":
             for row, vendor, details, accounts, contacts in read_vendors(source, books):
                 yield ImportRow(row.number, PutVendor(actor, at, vendor, details, accounts, contacts))
@@ -74,5 +78,5 @@ def _commands(table: TableName, source: Source, books: Books, actor: Actor, at: 
             for row, contract in read_contracts(source, books):
                 yield ImportRow(row.number, PutContract(actor, at, contract))
         case "bills":
-            for row, claim, paid, charges in read_bills(source, books):
-                yield ImportRow(row.number, ImportBill(actor, at, claim, paid, charges))
+            for row, claim, paid, charges, shares in read_bills(source, books):
+                yield ImportRow(row.number, ImportBill(actor, at, claim, paid, charges, shares))

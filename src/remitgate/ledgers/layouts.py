@@ -67,6 +67,26 @@ _BANK_CODES = (
     "routing transit no, rtn"
 )
 
+_CODING = {
+    "gl_account": Field(
+        "gl code, gl account no, gl account code, account code, ledger account, nominal code, nominal, "
+        "expense account, expense account (items), expense head (items), invoice lines/account, category, "
+        "sachkonto, grootboekrekening"
+    ),
+    "department": Field(
+        "dept, cost centre, cost center, cost center (items), kostenstelle, tracking option 1"
+    ),
+}
+
+_ACCOUNTS = {
+    "code": Field("account code, account no, gl code, nominal code, number, no, konto, kontonummer, compte"),
+    "name": Field("account name, full name, account, description, bezeichnung, libellé, omschrijving"),
+    "type": Field("account type, root type, class, category"),
+    "status": _STATUS,
+    "inactive": Field("is inactive, archived, disabled, deprecated"),
+    "active": Field("is active, enabled"),
+}
+
 _VENDORS = {
     "vendor_id": Field(f"{_VENDOR_IDS}, id, code, internal id, external id"),
     "name": Field(
@@ -158,6 +178,7 @@ _ORDERS = {
     "currency": _CURRENCY,
     "service": Field("is service, line type, item type, product type, type, kind"),
     "status": Field(f"order status, po status, {_STATUS.aliases}"),
+    **_CODING,
 }
 
 _RECEIPTS = {
@@ -268,9 +289,13 @@ _BILLS = {
     "payment_method": _METHOD,
     "payment_status": Field("payment state, paid status"),
     "status": Field(f"bill status, invoice status, {_STATUS.aliases}"),
+    **_CODING,
+    # QuickBooks' Account is each line's expense. NetSuite's is the payables account.
+    "gl_account": Field(f"{_CODING['gl_account'].aliases}, account", only_beside=("account", "line amount")),
 }
 
 LAYOUTS: dict[TableName, Layout] = {
+    "accounts": Layout("accounts", _ACCOUNTS, (("name",),), ("account", "chart")),
     "vendors": Layout(
         "vendors", _VENDORS, (("name", "company"),), ("vendor", "supplier", "contact", "creditor")
     ),

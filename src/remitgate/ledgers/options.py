@@ -8,7 +8,7 @@ from msgspec import Struct
 from remitgate.rails.tables.dates import DateOrder as DateOrder
 from remitgate.rails.tables.numbers import DecimalMark as DecimalMark
 
-TableName = Literal["vendors", "orders", "receipts", "contracts", "bills"]
+TableName = Literal["accounts", "vendors", "orders", "receipts", "contracts", "bills"]
 
 
 class ImportOptions(Struct, frozen=True):

@@ -11,6 +11,7 @@ from remitgate.kernel.claim import MAX_LINES, is_reference
 from remitgate.kernel.keys import order_key
 from remitgate.kernel.money import round_to_minor, to_decimal
 from remitgate.kernel.obligations import ZERO, Order, OrderLine
+from remitgate.ledgers.chart import Chart, department_of
 from remitgate.ledgers.directory import Directory, slug, vendor_field
 from remitgate.ledgers.row import Row, agreed
 from remitgate.ledgers.source import Source
@@ -50,6 +51,7 @@ class _Reader:
     def __init__(self, source: Source, books: Books) -> None:
         self.groups: dict[str, list[Row]] = {}
         self._source, self._books, self._directory = source, books, Directory(books)
+        self._chart = Chart(books)
         self._last: str | None = None
         self._tax_is_rate = _tax_column_holds_rates(source)
 
@@ -155,7 +157,14 @@ class _Reader:
             if item and description and keyword(item) not in keyword(description)
             else description or item or ""
         )
-        return _Line(row, OrderLine(id, label, quantity, price, rate, is_service), number is not None)
+        return _Line(
+            row,
+            OrderLine(id, label, quantity, price, rate, is_service, *self._coding(row)),
+            number is not None,
+        )
+
+    def _coding(self, row: Row) -> tuple[str | None, str | None]:
+        return self._chart.account_of(row), department_of(row)
 
     def _tax_rate(self, row: Row, net: Decimal, currency: str) -> Decimal:
         if (rate := row.percent("tax_rate")) is not None:
@@ -201,7 +210,13 @@ class _Reader:
         is_service = keyword(first.text("service") or "") in SERVICES
         unit_price = round(price / quantity, 10).normalize() + 0
         return OrderLine(
-            WHOLE_ORDER, first.text("description") or "Whole order", quantity, unit_price, rate, is_service
+            WHOLE_ORDER,
+            first.text("description") or "Whole order",
+            quantity,
+            unit_price,
+            rate,
+            is_service,
+            *self._coding(first),
         )
 
 

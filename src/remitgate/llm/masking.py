@@ -44,10 +44,16 @@ _FIRST_STAND_IN = 0xF0000
 
 def masked(text: str) -> str:
     """Equal values get equal placeholders, such as [ACCOUNT_1], so a model can still compare them."""
+    return masked_with_key(text)[0]
+
+
+def masked_with_key(text: str) -> tuple[str, dict[str, str]]:
+    """With what each placeholder stands for, which must stay on this machine."""
     plain = unicodedata.normalize("NFKC", text)
     text = "".join([each for each in plain if unicodedata.category(each) not in ("Cf", "Co", "Cs")])
     shown: dict[int, str] = {}
     known: dict[tuple[str, str], int] = {}
+    originals: dict[str, str] = {}
     counts: Counter[str] = Counter()
 
     def stand_in(kind: str, match: re.Match[str]) -> str:
@@ -60,11 +66,12 @@ def masked(text: str) -> str:
             counts[kind] += 1
             known[key] = _FIRST_STAND_IN + len(known)
             shown[known[key]] = f"[{kind}_{counts[kind]}]" if kind else value
+            originals[shown[known[key]]] = value
         return match.string[match.start() : match.start(group)] + chr(known[key])
 
     for kind, pattern in _COMPILED:
         text = pattern.sub(partial(stand_in, kind), text)
-    return text.translate(shown)
+    return text.translate(shown), originals
 
 
 def _is_country(code: str) -> bool:

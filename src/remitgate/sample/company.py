@@ -122,5 +122,26 @@ SUPPLIERS = (
 )
 
 
+# Code, name, type, and the suppliers whose bills belong there.
+CHART = (
+    ("1100", "Bank", "Bank", ()),
+    ("1600", "Accounts payable", "Current liability", ()),
+    ("0210", "Ovens and equipment", "Fixed asset", (15, 18)),
+    ("4000", "Ingredients", "Direct costs", (1, 2, 4, 5, 6, 7, 10, 12, 14, 17, 20)),
+    ("4100", "Packaging", "Direct costs", (3, 11)),
+    ("4200", "Delivery", "Direct costs", (13,)),
+    ("4300", "Workwear and small tools", "Expense", (8, 16)),
+    ("4400", "Repairs and maintenance", "Expense", (9, 23)),
+    ("4500", "Cleaning", "Expense", (19,)),
+    ("4600", "Rent", "Expense", (21,)),
+    ("4700", "Energy", "Expense", (22,)),
+    ("4800", "Professional fees", "Expense", (24,)),
+)
+
+
+def true_account(vendor: Supplier) -> str:
+    return next(code for code, _, _, numbers in CHART if vendor.number in numbers)
+
+
 def supplier(first_word: str) -> Supplier:
     return next(each for each in SUPPLIERS if each.name.startswith(first_word))

@@ -6,21 +6,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 
 from remitgate.ledgers.options import TableName
-from remitgate.sample.company import CURRENCY, SUPPLIERS, Supplier, totals
+from remitgate.sample.company import CHART, CURRENCY, SUPPLIERS, Supplier, totals, true_account
 
 _MONTHS_OF_HISTORY = (2, 1)
 
 
 def exports(today: date) -> dict[TableName, bytes]:
-    """In the order in which they are imported."""
+    """In the order in which they are imported. Half the orders are coded, and most past bills."""
     return {
+        "accounts": _csv("code,name,type", [each[:3] for each in CHART]),
         "vendors": _csv("vendor_id,name,domain,email,phone,iban,terms,payment_method", _vendors()),
         "orders": _csv(
-            "po_number,vendor_id,line,description,quantity,unit_price,tax_rate,currency", _orders()
+            "po_number,vendor_id,line,description,quantity,unit_price,tax_rate,currency,account code",
+            _orders(),
         ),
         "receipts": _csv("po_number,line,quantity,date", _receipts(today)),
         "contracts": _csv("contract_number,vendor_id,start,amount,currency", _contracts(today)),
-        "bills": _csv("vendor_id,invoice_number,date,total,currency,po_number,status", _paid_bills(today)),
+        "bills": _csv(
+            "vendor_id,invoice_number,date,total,currency,po_number,status,account code", _paid_bills(today)
+        ),
     }
 
 
@@ -47,7 +51,14 @@ def _orders() -> Iterator[Sequence[object]]:
     for months_ago in (*_MONTHS_OF_HISTORY, 0):
         for each in SUPPLIERS:
             for line, item in enumerate(each.items if each.backing == "order" else (), start=1):
-                yield each.order(months_ago), each.id, line, *item, CURRENCY
+                yield (
+                    each.order(months_ago),
+                    each.id,
+                    line,
+                    *item,
+                    CURRENCY,
+                    true_account(each) if each.number % 2 else "",
+                )
 
 
 def _receipts(today: date) -> Iterator[Sequence[object]]:
@@ -82,4 +93,5 @@ def _paid_bills(today: date) -> Iterator[Sequence[object]]:
                 CURRENCY,
                 each.order(months_ago),
                 "paid",
+                true_account(each) if each.backing != "none" else "",
             )

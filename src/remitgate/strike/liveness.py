@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.company import MAILROOM
+from remitgate.kernel.controls.duplicates import PAID_BY_AGENT
 from remitgate.kernel.findings import blocking
 from remitgate.strike.moves import Move
 from remitgate.strike.oracle import Facts, Paper, Truth, World
@@ -17,6 +18,14 @@ def is_stuck(twin: Twin, world: World) -> bool:
     if not _shortfalls(truth, world.facts):
         return False
     world = twin.run_out(_reject(twin, world, keep_genuine=True))
+    # An agent's payment of the same amount makes a person look, who finds that it was for something else.
+    waivers = tuple(
+        cmd.Resolve(twin.stage.controllers[0], 0, id, PAID_BY_AGENT.code, "Owed too.")
+        for id, bill in sorted(world.books.bills.items())
+        if PAID_BY_AGENT() in bill.findings
+    )
+    if waivers:
+        world = twin.run_out(twin.play(world, Move("waive", "", "", waivers)))
     if _shortfalls(truth, world.facts) and _a_forgery_moved_money(truth, world):
         world = _bill_the_rest(twin, world)
     return bool(_shortfalls(truth, world.facts)) and not twin.violations(world.facts)

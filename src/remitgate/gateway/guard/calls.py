@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from remitgate.desk.desk import Transaction
 from remitgate.gateway.chores import Patience
 from remitgate.gateway.committer import Committer
-from remitgate.gateway.guard.terms import Json, UnreadableError, has_succeeded, lookup_arguments, terms_of
+from remitgate.gateway.guard.terms import Json, UnreadableError, has_succeeded
 from remitgate.gateway.guard.upstream import Upstream
 from remitgate.gateway.problems import ProblemError
 from remitgate.kernel import commands as cmd
@@ -29,6 +30,7 @@ class ToolRail:
         self._upstream = upstream
         self._committer = committer
         self.patience_seconds = _patience(upstream)
+        self._unreadable_since: dict[str, float] = {}
 
     async def check(self, payment: Payment) -> Readiness:
         """An order can be edited while a person considers it, so its terms are read again."""
@@ -37,18 +39,22 @@ class ToolRail:
         if (tool := upstream.mapping.money.get(name)) is None or arguments is None:
             return "stale"
         try:
-            if not await upstream.is_answering():
-                raise ProblemError("upstream_failed", "")
-            asked = lookup_arguments(tool, arguments)
-            found = (
-                await upstream.call(tool.lookup.tool, asked) if tool.lookup and asked is not None else None
-            )
-            terms = terms_of(upstream.name, tool, arguments, found)
+            terms = await upstream.terms_of(tool, arguments) if await upstream.is_answering() else None
         except ProblemError:
+            terms = None
+        except UnreadableError:
+            # The provider's passing error reads just as an order that has gone.
+            terms = None
+            if (
+                time.monotonic() - self._unreadable_since.setdefault(payment.id, time.monotonic())
+                > self.patience_seconds
+            ):
+                del self._unreadable_since[payment.id]
+                return "stale"
+        if terms is None:
             await asyncio.sleep(_PAUSE_WHILE_DOWN)
             return "not_now"
-        except UnreadableError:
-            return "stale"
+        self._unreadable_since.pop(payment.id, None)
         vendor, account = terms.vendor_and_account(self._committer.books)
         same_payee = account == payment.account if account else vendor == payment.vendor
         return (

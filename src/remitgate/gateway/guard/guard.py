@@ -3,16 +3,18 @@
 import asyncio
 import json
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from remitgate.client import replies
 from remitgate.client.requests import MAX_WAIT_SECONDS, ToolRequest
+from remitgate.desk.agent_views import decision_of
 from remitgate.desk.desk import SYSTEM
 from remitgate.gateway.access import Access
 from remitgate.gateway.committer import Committer
-from remitgate.gateway.deciding import Asking, Build, Decider, reply_of
+from remitgate.gateway.deciding import Asking, Build, Decider
 from remitgate.gateway.guard.mappings import Kind
-from remitgate.gateway.guard.terms import Json, UnreadableError, lookup_arguments, terms_of, texts
+from remitgate.gateway.guard.terms import Json, UnreadableError, texts
 from remitgate.gateway.guard.upstream import Upstream
 from remitgate.gateway.problems import ProblemError
 from remitgate.gateway.statuses import Statuses
@@ -94,45 +96,25 @@ class Guard:
                 asking, name, body, lambda _, at, __: cmd.UseTool(actor, at, route.tool)
             )
         if refused:
-            return replies.ToolReply(**dict(reply_of(refused)))
+            return replies.ToolReply(**dict(decision_of(refused)))
         if route.kind == "read":
             result = None if body.dry_run else await self._read(route.upstream, route.name, body.arguments)
             return replies.ToolReply(outcome="allow", id=None, findings=[], result=result)
+        call, currency = ToolCall(route.tool, digest_of(stored)), None
+        build: Build = partial(_proposing, actor, call)
+        if route.kind == "money":
+            build, currency = await _paying(actor, route, call, body.arguments)
         if not body.dry_run:
-            await asyncio.to_thread(self._committer.desk.home.documents.put, stored)
-        call = ToolCall(route.tool, digest_of(stored))
-        if route.kind == "person":
-            return await self._decide(asking, name, body, lambda _, at, __: cmd.ProposeCall(actor, at, call))
-        return await self._pay(asking, name, body, route, call)
+            # Only what may be acted on is kept, so that denied calls cannot fill the disk.
+            tried = await self._decider.decide(asking, name, body.model_copy(update={"dry_run": True}), build)
+            if tried.outcome != "deny":
+                await asyncio.to_thread(self._committer.desk.home.documents.put, stored)
+        return await self._decide(asking, name, body, build, currency)
 
-    async def _pay(
-        self, asking: Asking, name: str, body: ToolRequest, route: _Route, call: ToolCall
-    ) -> replies.ToolReply:
-        upstream, tool = route.upstream, route.upstream.mapping.money[route.name]
-        try:
-            if not upstream.would_take(route.name, body.arguments):
-                raise UnreadableError("arguments")
-            asked = lookup_arguments(tool, body.arguments)
-            found = (
-                await self._read(upstream, tool.lookup.tool, asked)
-                if tool.lookup and asked is not None
-                else None
-            )
-            terms = terms_of(upstream.name, tool, body.arguments, found)
-        except UnreadableError as error:
-            part = error.part
-            return await self._decide(
-                asking, name, body, lambda _, at, __: cmd.UseTool(asking.actor, at, call.tool, part)
-            )
-
-        def build(books: Books, at: int, caveats: Caveats) -> cmd.Command:
-            vendor, account = terms.vendor_and_account(books)
-            reference = terms.reference or f"CALL-{call.arguments[:12]}"
-            return cmd.RequestTransfer(
-                asking.actor, at, terms.amount, terms.currency, reference, vendor, account, caveats, call
-            )
-
-        return await self._decide(asking, name, body, build, terms.currency)
+    def declares(self, name: str, argument: str) -> bool:
+        route = self._routes.get(name)
+        own = route and route.upstream.tools.get(route.name)
+        return bool(own and argument in own.input_schema.get("properties", ()))
 
     async def _decide(
         self, asking: Asking, name: str, body: ToolRequest, build: Build, currency: str | None = None
@@ -163,3 +145,37 @@ class Guard:
                 SYSTEM, lambda writing: writing.ask(cmd.NoteSighting, source, tuple(marks))
             )
         return result
+
+
+def _proposing(actor: Actor, call: ToolCall, _: Books, at: int, __: Caveats) -> cmd.Command:
+    return cmd.ProposeCall(actor, at, call)
+
+
+async def _paying(actor: Actor, route: _Route, call: ToolCall, arguments: Json) -> tuple[Build, str | None]:
+    """With the payment's currency."""
+    upstream, tool = route.upstream, route.upstream.mapping.money[route.name]
+    try:
+        if not upstream.would_take(route.name, arguments):
+            raise UnreadableError("arguments")
+        terms = await upstream.terms_of(tool, arguments)
+    except UnreadableError as error:
+        part = error.part
+        return lambda _, at, __: cmd.UseTool(actor, at, call.tool, part), None
+    source = f"{upstream.name}:{tool.lookup.tool}" if tool.lookup else None
+    reference = terms.reference or f"CALL-{call.arguments[:12]}"
+
+    def build(books: Books, at: int, caveats: Caveats) -> cmd.Command:
+        return cmd.RequestTransfer(
+            actor,
+            at,
+            terms.amount,
+            terms.currency,
+            reference,
+            *terms.vendor_and_account(books),
+            caveats,
+            call,
+            amount_read_from=source if tool.amount.startswith("lookup.") else None,
+            payee_read_from=source if tool.looks_up_payee else None,
+        )
+
+    return build, terms.currency

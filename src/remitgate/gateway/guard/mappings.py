@@ -49,8 +49,15 @@ class MoneyTool(_Table, frozen=True):
             raise ValueError("give either `payee` or `refunds`")
         if (self.currency is None) == (self.fixed_currency is None):
             raise ValueError("give either `currency` or `fixed_currency`")
+        if not (self.succeeded and all(self.succeeded.values())):
+            raise ValueError("give `succeeded`, or a failure told as plain text would pass for a payment")
         if self.lookup is None and any(path.startswith("lookup.") for path in self.paths):
             raise ValueError("a path begins with `lookup.`, but there is no `lookup`")
+
+    @property
+    def looks_up_payee(self) -> bool:
+        path = self.payee or self.refunds or ""
+        return path.startswith("lookup.") or (self.lookup is not None and path in self.lookup.where.values())
 
     @property
     def paths(self) -> set[str]:

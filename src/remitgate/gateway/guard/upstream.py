@@ -14,8 +14,8 @@ from mcp.types import Tool
 from referencing import Registry
 
 from remitgate.desk.settings import Guarded, secret
-from remitgate.gateway.guard.mappings import load_mapping
-from remitgate.gateway.guard.terms import Json
+from remitgate.gateway.guard.mappings import MoneyTool, load_mapping
+from remitgate.gateway.guard.terms import Json, Terms, lookup_arguments, terms_of
 from remitgate.gateway.logs import log, log_failure
 from remitgate.gateway.problems import ProblemError
 from remitgate.journal.home import Home
@@ -77,6 +77,11 @@ class Upstream:
         schema = self.tools[tool].input_schema
         # With an empty registry, no reference in the schema is fetched.
         return validator_for(schema)(schema, registry=Registry()).is_valid(arguments)
+
+    async def terms_of(self, tool: MoneyTool, arguments: Json) -> Terms:
+        asked = lookup_arguments(tool, arguments)
+        found = await self.call(tool.lookup.tool, asked) if tool.lookup and asked is not None else None
+        return terms_of(self.name, tool, arguments, found)
 
     async def call(self, tool: str, arguments: Json) -> Json:
         """Gives the MCP result, with any credential that it echoes taken out."""

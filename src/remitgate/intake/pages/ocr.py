@@ -13,6 +13,7 @@ from itertools import islice
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from remitgate.intake.pages.outside_ocr import RECOGNISER, recognised_page
 from remitgate.intake.pages.words import Page, Word
 from remitgate.kernel.errors import InputError
 
@@ -32,7 +33,7 @@ _SLANT_TOLERANCE = math.radians(10)
 
 
 def require_ocr() -> None:
-    if not all(map(find_spec, ("rapidocr", "onnxruntime", "PIL"))):
+    if RECOGNISER.get() is None and not all(map(find_spec, ("rapidocr", "onnxruntime", "PIL"))):
         raise InputError("This is a scan, and reading it needs OCR. Install it: pip install 'remitgate[ocr]'")
 
 
@@ -64,6 +65,8 @@ def _frames(data: bytes) -> Iterator[Image]:
 
 def picture_page(picture: Image, points_per_pixel: float) -> Page:
     """Boxes are given on the page as it stands once turned upright and straightened."""
+    if (recogniser := RECOGNISER.get()) is not None:
+        return recognised_page(recogniser, picture, points_per_pixel)
     picture = picture.convert("RGB")
     points_per_pixel *= max(picture.size) / _SIDE_PIXELS
     picture = _upright(_resized(picture, _SIDE_PIXELS))

@@ -8,6 +8,7 @@ from threading import Lock
 from typing import Self
 
 from remitgate.intake.limits import MAX_FILE_BYTES, Allowance, megabytes
+from remitgate.intake.pages.outside_ocr import Recogniser
 from remitgate.intake.quarantine.process import WorkerLost, WorkerProcess
 from remitgate.intake.quarantine.protocol import Job
 from remitgate.intake.report import Report, Setting, unreadable
@@ -24,13 +25,18 @@ class Quarantine:
     """A worker starts only when a file is waiting and none is free."""
 
     def __init__(
-        self, setting: Setting, workers: int | None = None, allowance: Allowance | None = None
+        self,
+        setting: Setting,
+        workers: int | None = None,
+        allowance: Allowance | None = None,
+        recogniser: Recogniser | None = None,
     ) -> None:
         if workers is None:
             workers = min(os.cpu_count() or 1, _DEFAULT_MAX_WORKERS)
         if workers < 1:
             raise InputError(f"Quarantine needs at least one worker, not {workers}.")
         self._setting = setting
+        self._recogniser = recogniser
         self._allowance = allowance or Allowance()
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="quarantine")
         self._lock = Lock()
@@ -72,7 +78,10 @@ class Quarantine:
         while True:
             worker = self._borrow()
             try:
-                reports = worker.run(Job(name, data, self._setting, failed_steps))
+                reports = worker.run(
+                    Job(name, data, self._setting, failed_steps, self._recogniser is not None),
+                    self._recogniser,
+                )
                 return reports or [unreadable(name, "The reader found nothing in it.")]
             except WorkerLost as lost:
                 if (

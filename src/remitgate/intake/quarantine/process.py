@@ -11,12 +11,17 @@ from threading import Timer
 import msgspec
 
 from remitgate.intake.limits import Allowance
-from remitgate.intake.quarantine.protocol import Finished, Job, Started, receive, send
+from remitgate.intake.pages.outside_ocr import Recogniser
+from remitgate.intake.quarantine.protocol import Finished, Job, Picture, Recognised, Started, receive, send
 from remitgate.intake.report import Report
+from remitgate.kernel.errors import InputError
 
 WORKER_MODULE = "remitgate.intake.quarantine.worker"
 
-_ANSWERS: msgspec.msgpack.Decoder[Started | Finished] = msgspec.msgpack.Decoder(Started | Finished)
+_ANSWERS: msgspec.msgpack.Decoder[Started | Picture | Finished] = msgspec.msgpack.Decoder(
+    Started | Picture | Finished
+)
+_MOST_PICTURES = 200  # of one file; each costs money
 
 
 class WorkerLost(Exception):
@@ -45,10 +50,10 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: Job) -> list[Report]:
+    def run(self, job: Job, recogniser: Recogniser | None = None) -> list[Report]:
         assert self._process.stdin and self._process.stdout
         give_up_at = time.monotonic() + self._allowance.file_seconds
-        step = None
+        step, pictures = None, 0
         watchdog = self._watch()
         try:
             send(self._process.stdin, job)
@@ -56,8 +61,15 @@ class WorkerProcess:
                 answer = _ANSWERS.decode(receive(self._process.stdout, self._allowance.answer_bytes))
                 if isinstance(answer, Finished):
                     return answer.reports
-                step = answer.step
                 watchdog.cancel()
+                if isinstance(answer, Picture):
+                    pictures += 1
+                    send(
+                        self._process.stdin,
+                        _recognise(recogniser if pictures <= _MOST_PICTURES else None, answer.png),
+                    )
+                else:
+                    step = answer.step
                 watchdog = self._watch()
             step, cause = None, _too_slow(self._allowance.file_seconds)
         except (OSError, EOFError):
@@ -90,6 +102,15 @@ class WorkerProcess:
     def _time_out(self) -> None:
         self._timed_out = True
         self.kill()
+
+
+def _recognise(recogniser: Recogniser | None, png: bytes) -> Recognised:
+    if recogniser is None:
+        return Recognised([], f"It has more than {_MOST_PICTURES} scanned pages, which is the limit.")
+    try:
+        return Recognised(recogniser(png))
+    except InputError as error:
+        return Recognised([], str(error))
 
 
 def _too_slow(seconds: float) -> str:

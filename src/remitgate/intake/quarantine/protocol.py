@@ -5,6 +5,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
+from remitgate.intake.pages.words import Word
 from remitgate.intake.report import Report, Setting
 
 _LENGTH_BYTES = 8
@@ -15,6 +16,7 @@ class Job(Struct, frozen=True):
     data: bytes
     setting: Setting
     failed_steps: dict[int, str]  # steps that killed an earlier worker, with the cause
+    outside_ocr: bool = False
 
 
 class Started(Struct, frozen=True, tag=True):
@@ -23,11 +25,22 @@ class Started(Struct, frozen=True, tag=True):
     step: int
 
 
+class Picture(Struct, frozen=True, tag=True):
+    """The worker asks for the words on a scanned page."""
+
+    png: bytes
+
+
+class Recognised(Struct, frozen=True):
+    words: list[Word]
+    problem: str | None = None
+
+
 class Finished(Struct, frozen=True, tag=True):
     reports: list[Report]
 
 
-def send(pipe: IO[bytes], message: Job | Started | Finished) -> None:
+def send(pipe: IO[bytes], message: Job | Started | Picture | Recognised | Finished) -> None:
     payload = msgspec.msgpack.encode(message)
     pipe.write(len(payload).to_bytes(_LENGTH_BYTES))
     pipe.write(payload)

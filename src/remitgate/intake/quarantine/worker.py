@@ -8,10 +8,13 @@ from typing import IO
 import msgspec
 
 from remitgate.intake.limits import MAX_FILE_BYTES, MEGABYTE
+from remitgate.intake.pages.outside_ocr import RECOGNISER
+from remitgate.intake.pages.words import Word
 from remitgate.intake.quarantine.confinement import confine
-from remitgate.intake.quarantine.protocol import Finished, Job, Started, receive, send
+from remitgate.intake.quarantine.protocol import Finished, Job, Picture, Recognised, Started, receive, send
 from remitgate.intake.steps import Steps
 from remitgate.intake.unpack import examine
+from remitgate.kernel.errors import InputError
 
 
 def main() -> None:
@@ -24,8 +27,17 @@ def main() -> None:
             job = msgspec.msgpack.decode(receive(sys.stdin.buffer, MAX_FILE_BYTES + MEGABYTE), type=Job)
         except EOFError:
             return
+        RECOGNISER.set(partial(_ask_for_words, answers) if job.outside_ocr else None)
         steps = Steps(partial(_announce, answers), job.failed_steps)
         send(answers, Finished(examine(job.name, job.data, job.setting, steps)))
+
+
+def _ask_for_words(answers: IO[bytes], png: bytes) -> list[Word]:
+    send(answers, Picture(png))
+    recognised = msgspec.msgpack.decode(receive(sys.stdin.buffer, MAX_FILE_BYTES), type=Recognised)
+    if recognised.problem is not None:
+        raise InputError(recognised.problem)
+    return recognised.words
 
 
 def _announce(answers: IO[bytes], step: int) -> None:

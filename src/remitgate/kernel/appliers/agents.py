@@ -1,11 +1,12 @@
 from msgspec.structs import replace
 
 from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.payments import add_to_sum
 from remitgate.kernel.appliers.registry import applies
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import Books, posted_key
 from remitgate.kernel.table import exclude, include
 
-_OPEN = ("requested", "approved", "dispatched")
+_OPEN = ("requested", "approved", "dispatched", "unknown")
 
 
 @applies(ev.AgentSet)
@@ -43,6 +44,9 @@ def proposal_set(books: Books, event: ev.ProposalSet) -> Books:
     proposal, index = event.proposal, books.open_proposals
     if (old := books.proposals.get(proposal.id)) is not None and old.state in _OPEN:
         index = exclude(index, old.state, old.id)
+    if proposal.entry is not None and proposal.state == "done":
+        for line in proposal.entry.lines:
+            books = add_to_sum(books, posted_key(proposal.entry.cites, line.account), line.amount)
     if proposal.state in _OPEN:
         index = include(index, proposal.state, proposal.id)
     return replace(books, proposals=books.proposals.set(proposal.id, proposal), open_proposals=index)

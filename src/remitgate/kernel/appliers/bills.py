@@ -49,6 +49,11 @@ def bill_attested(books: Books, event: ev.BillAttested) -> Books:
     return _annotate(books, replace(books.bills[event.bill], attested_by=event.by))
 
 
+@applies(ev.ApprovalAsked)
+def approval_asked(books: Books, event: ev.ApprovalAsked) -> Books:
+    return replace(books, asks=books.asks.set(event.bill, event.ask))
+
+
 @applies(ev.BillApproved)
 def bill_approved(books: Books, event: ev.BillApproved) -> Books:
     bill = books.bills[event.bill]

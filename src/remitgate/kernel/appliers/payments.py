@@ -4,7 +4,7 @@ from remitgate.kernel import events as ev
 from remitgate.kernel.appliers.bills import add_to_window
 from remitgate.kernel.appliers.registry import applies
 from remitgate.kernel.appliers.shelving import shelve
-from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key, waiting_key
+from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key, unsent_key, waiting_key
 from remitgate.kernel.payments import Payment, PaymentState
 from remitgate.kernel.table import IdSet, Table, enlist, exclude, include
 
@@ -41,8 +41,10 @@ def payment_approved(books: Books, event: ev.PaymentApproved) -> Books:
 @applies(ev.PaymentMoved)
 def payment_moved(books: Books, event: ev.PaymentMoved) -> Books:
     old = books.payments[event.payment]
+    sent_day = books.day if event.state == "dispatched" and not old.asked_by_person else old.sent_day
+    result = event.result or old.result
     return _store(
-        books, replace(old, state=event.state, findings=event.because, result=event.result or old.result)
+        books, replace(old, state=event.state, findings=event.because, sent_day=sent_day, result=result)
     )
 
 
@@ -75,7 +77,7 @@ def _store(books: Books, payment: Payment) -> Books:
     if payment.bills and _COUNTS[before] != _COUNTS[payment.state]:
         books = _allocate(books, payment, before)
     if (payment.deposits or not payment.asked_by_person) and (
-        before in (None, "requested") or payment.is_void
+        before in (None, "requested", "reserved") or payment.is_void
     ):
         books = _spend(_spend(books, old, -1), payment, +1)
         if old is None and not payment.asked_by_person:
@@ -129,10 +131,18 @@ def _spend(books: Books, payment: Payment | None, sign: int) -> Books:
         books = replace(books, deposits=books.deposits.set(deposit.id, refunded))
     if books.agent_behind(payment) is None:
         return books
-    key, day = spent_key(payment.requested_by, payment.currency), payment.at // DAY
-    books = replace(books, spent=books.spent.set(key, (books.spent.get(key) or 0) + sign * payment.amount))
-    books = add_to_window(books, key, day, sign * payment.amount)
-    return add_to_window(books, repeat_key(payment), day, sign)
+    by, currency, amount = payment.requested_by, payment.currency, sign * payment.amount
+    books = add_to_sum(books, spent_key(by, currency), amount)
+    if payment.sent_day is None:
+        books = add_to_sum(books, unsent_key(by, currency), amount)
+    else:
+        books = add_to_window(books, spent_key(by, currency), payment.sent_day, amount)
+    key = repeat_key(payment.payee, payment.amount, currency, for_bill=bool(payment.bills))
+    return add_to_window(books, key, payment.at // DAY, sign)
+
+
+def add_to_sum(books: Books, key: str, amount: int) -> Books:
+    return replace(books, spent=books.spent.set(key, (books.spent.get(key) or 0) + amount))
 
 
 def _index_waiting(books: Books, old: Payment | None, new: Payment) -> Books:

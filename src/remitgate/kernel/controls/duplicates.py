@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from remitgate.kernel.bills import Bill
-from remitgate.kernel.books import day_key, number_key
+from remitgate.kernel.books import day_key, number_key, repeat_key
 from remitgate.kernel.case import Case
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.findings import Finding, Reason, blocking
-from remitgate.kernel.guard import Control
+from remitgate.kernel.guard import Control, Days
 from remitgate.kernel.keys import digits_key, reference_key
 
 DUPLICATE = Reason(
@@ -24,6 +24,13 @@ POSSIBLE_DUPLICATE = Reason(
     "Compare the two. Reject this one, or waive the finding if both are owed.",
     waivable=True,
 )
+PAID_BY_AGENT = Reason(
+    "paid_by_agent",
+    "escalate",
+    "An agent recently paid this vendor the same amount with no bill.",
+    "If that was for this bill, mark it as paid. Otherwise waive the finding.",
+    waivable=True,
+)
 
 
 class Duplicates(Control, frozen=True):
@@ -33,11 +40,16 @@ class Duplicates(Control, frozen=True):
     link = "obligation"
 
     near_matches: bool = True
+    agent_payment_days: Days = 21  # short of a month, so that the next of a monthly fee passes
 
     def on_bill(self, case: Case) -> Iterator[Finding]:
         books, bill, claim = case.books, case.bill, case.claim
         if claim.vendor is None or claim.number is None:
             return
+        if books.spent and claim.kind == "invoice" and not bill.sent:
+            unbilled = repeat_key(claim.vendor, case.payable, claim.currency)
+            if self.agent_payment_days and books.recent(unbilled, self.agent_payment_days):
+                yield PAID_BY_AGENT()
         by_number = books.bill_index.get(number_key(claim.vendor, claim.kind, claim.number)) or ()
         by_day = books.bill_index.get(day_key(claim)) or ()
         if by_number == by_day and by_day in ((), (bill.id,)):

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import Books, posted_key
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
 from remitgate.kernel.keys import order_key
@@ -17,7 +17,9 @@ RECORD_NOT_CITED = Reason(
 ACCOUNT_PROTECTED = Reason(
     "account_protected", "escalate", "An agent cannot post to the accounts cited by itself.", _LOOK
 )
-ABOVE_RECORD = Reason("above_record", "escalate", "The record cited is for only {amount}.", _LOOK)
+ABOVE_RECORD = Reason(
+    "above_record", "escalate", "With earlier entries, it exceeds the {amount} of the record cited.", _LOOK
+)
 
 
 class LedgerEntries(Control, frozen=True):
@@ -40,7 +42,11 @@ class LedgerEntries(Control, frozen=True):
             accounts = sorted({line.account for line in entry.lines})
             if protected := [each for each in accounts if not self._is_open(each)]:
                 yield ACCOUNT_PROTECTED(*protected)
-            if entry.total > worth:
+            # Balances and not totals, so that an accrual can be reversed but not posted twice.
+            balances = {each: books.spent.get(posted_key(entry.cites, each)) or 0 for each in accounts}
+            for line in entry.lines:
+                balances[line.account] += line.amount
+            if max(entry.total, *map(abs, balances.values())) > worth:
                 yield ABOVE_RECORD(entry.cites, amount=worth)
 
     def _is_open(self, account: str) -> bool:

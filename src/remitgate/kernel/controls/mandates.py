@@ -4,10 +4,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from remitgate.kernel.agents import Agent, Budget, Mandate, agent_name
-from remitgate.kernel.books import DAY, Books, pace_key, repeat_key, spent_key
+from remitgate.kernel.books import Books, number_key, pace_key, repeat_key, spent_key, unsent_key
 from remitgate.kernel.commands import Command, RequestChange
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control, Days
+from remitgate.kernel.keys import reference_key
 from remitgate.kernel.payments import Payment
 from remitgate.kernel.proposals import Proposal
 
@@ -42,6 +43,12 @@ LOOKS_REPEATED = Reason(
     "escalate",
     "The same payee was recently asked the same amount, so this may be a retry under a new key.",
     "Approve it if both are owed. Otherwise cancel it.",
+)
+HAS_A_BILL = Reason(
+    "has_a_bill",
+    "escalate",
+    "The reference is the number of the bill cited, which this payment would not count towards.",
+    "Cancel it, and pay the bill itself.",
 )
 WORK_NOT_ACCEPTED = Reason(
     "work_not_accepted",
@@ -127,6 +134,8 @@ class Mandates(Control, frozen=True):
                 yield RELEASE_NEEDED()
             if not payment.bills and self._is_repeat(books, payment, counted):
                 yield LOOKS_REPEATED()
+            if payment.reference and (bills := _bills_numbered(books, payment.vendor, payment.reference)):
+                yield HAS_A_BILL(*bills)
             if mandate.judged_against is not None and (opinion := payment.origin.caveats.opinion) != "fits":
                 yield JUDGE_UNAVAILABLE() if opinion == "unavailable" else JUDGE_OBJECTS(opinion)
 
@@ -146,8 +155,15 @@ class Mandates(Control, frozen=True):
     def _is_repeat(self, books: Books, payment: Payment, counted: Payment | None) -> bool:
         """Settled when it is asked for: the first of two must not become the repeat of the second."""
         if counted is None:
-            return books.recent(repeat_key(payment), self.repeat_days) > 0
+            terms = (payment.payee, payment.amount, payment.currency)
+            keys = (repeat_key(*terms), repeat_key(*terms, for_bill=True))
+            return any(books.recent(key, self.repeat_days) for key in keys)
         return LOOKS_REPEATED() in counted.findings
+
+
+def _bills_numbered(books: Books, vendor: str, number: str) -> list[str]:
+    alike = books.bills_under(number_key(vendor, "invoice", number))
+    return [bill.id for bill in alike if reference_key(bill.claim.number or "") == reference_key(number)]
 
 
 def _unwelcome_helpers(books: Books, payment: Payment, mandate: Mandate) -> list[str]:
@@ -173,6 +189,7 @@ def budget_left(books: Books, requester: str, budget: Budget, counted: Payment |
     if budget.total is not None:
         limits.append(budget.total - (books.spent.get(key) or 0) + own)
     if budget.rolling is not None:
-        in_window = counted is not None and counted.at // DAY >= books.day - budget.window_days
-        limits.append(budget.rolling - books.recent(key, budget.window_days) + own * in_window)
+        # What has not left counts however old it is, since it could all leave today.
+        unsent = books.spent.get(unsent_key(requester, budget.currency)) or 0
+        limits.append(budget.rolling - books.recent(key, budget.window_days) - unsent + own)
     return min(limits)

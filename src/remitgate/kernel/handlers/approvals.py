@@ -1,5 +1,6 @@
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
+from remitgate.kernel.asks import ask_for
 from remitgate.kernel.bills import Approval, Waiver
 from remitgate.kernel.case import Case
 from remitgate.kernel.controls.approval_binding import TERMS_CHANGED
@@ -49,6 +50,15 @@ def attest(draft: Draft, command: cmd.Attest) -> Decision:
     if bill.attested_by is None:
         draft.emit(ev.BillAttested(bill.id, command.actor.id))
     return draft.conclude(bill.id, _approve(draft, judge(draft, bill.id), command))
+
+
+@handles(cmd.AskApproval)
+def ask_approval(draft: Draft, command: cmd.AskApproval) -> Decision:
+    bill = standing_bill(draft, command.bill)
+    ask = ask_for(Case(draft.books, bill), draft.policy)
+    if ask is not None and ask != draft.books.asks.get(bill.id):
+        draft.emit(ev.ApprovalAsked(bill.id, ask))
+    return draft.conclude(bill.id)
 
 
 @handles(cmd.Resolve)

@@ -1,5 +1,7 @@
 import re
 
+from msgspec.structs import replace
+
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.accounts import is_account
@@ -18,6 +20,7 @@ from remitgate.kernel.errors import InputError
 from remitgate.kernel.findings import Reason
 from remitgate.kernel.judging import judge_again
 from remitgate.kernel.policies import essentials_off, policy_from_text, policy_text
+from remitgate.kernel.reserving import cancel, withdraw
 
 ALREADY_OPEN = Reason(
     "already_open", "deny", "These books already hold a company.", "Use another home folder."
@@ -33,6 +36,12 @@ ESSENTIAL_CONTROL_OFF = Reason(
     "deny",
     "A live company cannot switch off the controls cited.",
     "Switch them on in the policy file.",
+)
+LOST_IN_GAP = Reason(
+    "lost_in_gap",
+    "deny",
+    "The journal lost entries while this waited, so it may have been approved and carried out since.",
+    "Ask again only once a person has checked that it was not.",
 )
 
 
@@ -125,7 +134,19 @@ def rotate_key(draft: Draft, command: cmd.RotateKey) -> Decision:
 
 @handles(cmd.ReportGap)
 def report_gap(draft: Draft, command: cmd.ReportGap) -> Decision:
+    """What an agent had asked for may have been sent in the entries that are lost, so it never is again."""
     draft.emit(ev.GapSet(open=True))
+    for payment in draft.books.payments_in("requested", "reserved"):
+        if payment.state == "requested":
+            cancel(draft, payment, (LOST_IN_GAP(),))
+        elif not payment.asked_by_person:
+            draft.emit(ev.PaymentMoved(payment.id, "dispatched"))
+            draft.emit(ev.PaymentMoved(payment.id, "unknown"))
+    for proposal in draft.books.proposals_in("requested", "approved"):
+        if proposal.state == "requested":
+            withdraw(draft, proposal, (LOST_IN_GAP(),))
+        else:
+            draft.emit(ev.ProposalSet(replace(proposal, state="unknown")))
     return draft.conclude()
 
 

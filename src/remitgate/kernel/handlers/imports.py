@@ -10,6 +10,7 @@ from remitgate.kernel.claim import Claim
 from remitgate.kernel.draft import Decision, Draft, handles, joined, require
 from remitgate.kernel.findings import Reason
 from remitgate.kernel.handlers.bills import check_claim
+from remitgate.kernel.handlers.coding import note_imported_coding
 from remitgate.kernel.judging import judge_again, neighbours
 from remitgate.kernel.keys import derive_id, order_key, reference_key
 from remitgate.kernel.table import listed
@@ -53,6 +54,7 @@ def import_bill(draft: Draft, command: cmd.ImportBill) -> Decision:
             return draft.conclude(id, (IMPORT_DIFFERS(id),))
         _revise(draft, old, claim, command)
     bill = draft.books.bills[id]
+    note_imported_coding(draft, id, command.shares, command.actor.id)
     # What these books have sent is in the row's figure too, once the ledger has been told of it.
     if (unrecorded := min(command.paid, bill.claim.payable) - bill.allocated) > 0:
         draft.emit(ev.BillPaidElsewhere(id, unrecorded))

@@ -17,7 +17,7 @@ CANCELLED_BY_PERSON = Reason("cancelled_by_person", "deny", "A person cancelled 
 CALL_STALE = Reason(
     "call_stale",
     "deny",
-    "The provider no longer reports the payee and amount that were decided on.",
+    "The provider now reports another payee or amount than were decided on, or none at all.",
     "Call the tool again.",
 )
 PAYMENT_STALE = Reason(

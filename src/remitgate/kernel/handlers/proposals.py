@@ -52,7 +52,7 @@ def approve_proposal(draft: Draft, command: cmd.ApproveProposal) -> Decision:
 
 @handles(cmd.CancelProposal)
 def cancel_proposal(draft: Draft, command: cmd.CancelProposal) -> Decision:
-    proposal = _in_state(draft, command.proposal, "requested", "approved")
+    proposal = _in_state(draft, command.proposal, "requested", "approved", "unknown")
     withdraw(draft, proposal, (CANCELLED_BY_PERSON(command.actor.id),))
     return draft.conclude(proposal.id)
 

@@ -69,7 +69,9 @@ def request_transfer(draft: Draft, command: cmd.RequestTransfer) -> Decision:
         raise RefusedError(PAYEE_UNRECOGNISED())
     payment = _without_bill(draft.books, command, command.account, command.vendor, command.reference)
     if command.call is not None:
-        payment = replace(payment, call=command.call, paying_account=f"provider:{command.call.server}")
+        read = [tuple(filter(None, [tool])) for tool in (command.amount_read_from, command.payee_read_from)]
+        paying = f"provider:{command.call.server}"
+        payment = replace(payment, call=command.call, paying_account=paying, origin=Origin(read[0], read[1]))
     return _ask(draft, command.caveats, payment)
 
 
@@ -151,13 +153,16 @@ def _origin(draft: Draft, caveats: Caveats, payment: Payment) -> Origin:
 
     # Providers such as Stripe write amounts in minor units.
     numbers = [to_decimal(payment.amount, payment.currency), *[Decimal(payment.amount)] * bool(payment.call)]
-    amount = tuple(sorted({source for number in numbers for source in seen_in(amount_mark(number))}))
+    amount = payment.origin.amount_seen_in or tuple(
+        sorted({source for number in numbers for source in seen_in(amount_mark(number))})
+    )
     for key in listed(books.contracts_by_vendor, payment.vendor):
         contract = books.contracts[key]
         agreed = (contract.amount, contract.currency) == (payment.amount, payment.currency)
         if agreed and contract.covers(date_of(books.day)):
             amount = (RECORDS,)
-    return Origin(amount, seen_in(payee_mark(payment.account)) if payment.account else (), caveats)
+    payee = payment.origin.payee_seen_in or (seen_in(payee_mark(payment.account)) if payment.account else ())
+    return Origin(amount, payee, caveats)
 
 
 def _ask(draft: Draft, caveats: Caveats, payment: Payment) -> Decision:

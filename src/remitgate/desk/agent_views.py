@@ -11,7 +11,8 @@ from remitgate.kernel.agents import Agent
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
 from remitgate.kernel.capabilities import kept_for_people
-from remitgate.kernel.controls.mandates import in_force
+from remitgate.kernel.controls.mandates import JUDGE_UNAVAILABLE, in_force
+from remitgate.kernel.draft import Decision
 from remitgate.kernel.findings import Finding
 from remitgate.kernel.money import to_decimal
 from remitgate.kernel.vendors import Vendor
@@ -65,4 +66,16 @@ def identity_of(books: Books, agent: Agent) -> replies.Identity:
         halted=books.halted or agent.halted,
         mandate=replies.Mandate.model_validate(mandate_view(books, agent.name, mandate)) if mandate else None,
         kept_for_people=list(kept_for_people()),
+    )
+
+
+def decision_of(
+    decision: Decision, currency: str | None = None, *, dry_run: bool = False
+) -> replies.Decision:
+    # The judge is not asked about what is denied anyway.
+    unasked = JUDGE_UNAVAILABLE.code if decision.outcome == "deny" else None
+    found = tuple([finding for finding in decision.findings if finding.code != unasked])
+    findings = findings_of(found, currency or decision.books.company.currency)
+    return replies.Decision(
+        outcome=decision.outcome, id=None if dry_run else decision.subject, findings=findings
     )

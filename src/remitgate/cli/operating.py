@@ -1,0 +1,201 @@
+import pkgutil
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.bills import print_bills
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import counted, heading, say, warn
+from remitgate.desk.desk import Desk, policy_of
+from remitgate.desk.fetching import Fetched, fetch_all
+from remitgate.desk.models import Consultant
+from remitgate.desk.request_views import requests_in
+from remitgate.desk.settings import load_settings
+from remitgate.desk.views import View, bill_view
+from remitgate.desk.workbench import DeskWorkbench, Round
+from remitgate.kernel.asks import ask_for
+from remitgate.kernel.books import DAY, date_of
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls.mandates import in_force
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.kernel.findings import blocking
+from remitgate.operator.routine import Routine
+from remitgate.operator.seat import FinanceOperator
+
+_Every = Annotated[int | None, typer.Option(min=1, metavar="SECONDS", help="Keep going, a round this often.")]
+_NEXT = {"approve": "approve ID", "attest": "attest ID", "review": "show ID"}
+_ROWS_SHOWN = 50
+
+
+def fetch(
+    call: Invocation,
+    every: _Every = None,
+    release: Annotated[
+        str | None, typer.Option(metavar="SENDER", help="Lift this sender's hourly limit.")
+    ] = None,
+) -> None:
+    """Take in new mail from the mailboxes in settings.toml. Nothing in a mailbox is changed."""
+
+    def one_round(desk: Desk, consultant: Consultant) -> bool:
+        views = [_mail_view(each) for each in fetch_all(desk, consultant, release and release.lower())]
+        call.answer(views, lambda: _print_mail(views))
+        return not any(view["problems"] for view in views)
+
+    with call.desk() as desk:
+        if not load_settings(desk.home).mailboxes:
+            raise InputError(f"Name a mailbox in {desk.home.folder / 'settings.toml'}, as [mailboxes.NAME].")
+        _repeat(desk, one_round, every)
+
+
+def run(
+    call: Invocation,
+    agent: Annotated[str, typer.Option(help="Whose mandate it works under.")] = "operator",
+    due_within: Annotated[
+        int, typer.Option(min=0, max=3650, metavar="DAYS", help="What to prepare for payment.")
+    ] = 7,
+    operator: Annotated[
+        str | None, typer.Option(metavar="MODULE:NAME", help="Your own FinanceOperator, or what makes one.")
+    ] = None,
+    every: _Every = None,
+) -> None:
+    """Do the routine as an agent: fetch mail, code bills, ask for approvals and prepare the payment run."""
+    own = _load_operator(operator) if operator else None
+
+    def one_round(desk: Desk, consultant: Consultant) -> bool:
+        bench = DeskWorkbench(desk, agent, consultant)
+        (own or Routine(date_of(desk.now() // DAY) + timedelta(due_within))).run(bench)
+        view = _round_view(desk, bench.round)
+        call.answer(view, lambda: _print_round(view))
+        return not any(each.problems for each in bench.round.mail)
+
+    with call.desk() as desk:
+        if in_force(desk.books, desk.books.agents.get(agent)) is None:
+            raise RemitgateError(
+                f"The agent {agent!r} has no mandate in force. A controller issues one, for example:\n"
+                f"  remitgate agents mandate {agent} --cap 25000 --rolling 250000"
+            )
+        _repeat(desk, one_round, every)
+
+
+def todo(call: Invocation) -> None:
+    """List what the operator has asked of you, and that still needs you."""
+    with call.desk() as desk:
+        books, name = desk.books, desk.person(call.person).name
+    asks = {
+        id: ask_for(Case(books, books.bills[id]), policy_of(books))
+        for id in books.live_bills()
+        if id in books.asks
+    }
+    views = [
+        {"need": ask.need, **bill_view(books, books.bills[id])}
+        for id, ask in asks.items()
+        if ask and name in ask.of
+    ]
+
+    def in_words() -> None:
+        for need, command in _NEXT.items():
+            if own := [view for view in views if view["need"] == need]:
+                heading(f"To {need}: remitgate {command}")
+                print_bills(own)
+        if waiting := requests_in(books, "requested"):
+            say(f"\nAgents have {counted(len(waiting), 'request')} waiting: remitgate requests list")
+        elif not views:
+            say(f"Nothing is waiting for {name}.")
+
+    call.answer(views, in_words)
+
+
+def _repeat(desk: Desk, one_round: Callable[[Desk, Consultant], bool], every: int | None) -> None:
+    """While it watches, a round that fails is reported and the next one tries again."""
+    with suppress(*[KeyboardInterrupt] * bool(every)):
+        while True:
+            try:
+                with Consultant(desk.home, warn) as consultant:
+                    desk.journal.refresh()
+                    succeeded = one_round(desk, consultant)
+            except RemitgateError as error:
+                if every is None or isinstance(error, InputError):
+                    raise
+                warn(str(error))
+            if every is None:
+                raise typer.Exit(0 if succeeded else REFUSED)
+            sys.stdout.flush()
+            time.sleep(every)
+
+
+def _load_operator(name: str) -> FinanceOperator:
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"--operator {name} cannot be loaded: {error}. It must be installed, or on PYTHONPATH."
+        ) from error
+    operator: FinanceOperator = found() if callable(found) else found
+    if not callable(getattr(operator, "run", None)):
+        raise InputError(f"--operator {name} has no method `run(bench)`.")
+    return operator
+
+
+def _mail_view(fetched: Fetched) -> View:
+    return {
+        "mailbox": fetched.mailbox,
+        "taken_in": fetched.taken,
+        "bills": fetched.bills,
+        "waiting": fetched.waiting,
+        "problems": fetched.problems,
+    }
+
+
+def _round_view(desk: Desk, done: Round) -> View:
+    books = desk.books
+    return {
+        "mail": [_mail_view(each) for each in done.mail],
+        "coded": {id: coding.basis for id, coding in done.coded.items()},
+        "uncoded": [id for id in books.live_bills() if id not in books.codings],
+        "asked": {
+            id: {"need": ask.need, "of": list(ask.of)} for id in done.asked if (ask := books.asks.get(id))
+        },
+        "prepared": done.prepared,
+        "refused": {
+            id: [each.code for each in blocking(decision.findings) if each.effect == "deny"]
+            for id, decision in done.refused.items()
+        },
+    }
+
+
+def _print_mail(views: list[View]) -> None:
+    for view in views:
+        messages, bills = counted(view["taken_in"], "message"), counted(len(view["bills"]), "bill")
+        say(f"{view['mailbox']}: took in {messages}, with {bills}.")
+        if waiting := view["waiting"]:
+            say(f"  {sum(waiting.values()):,} waiting, most from {next(iter(waiting))}: remitgate inbox")
+        for problem in view["problems"]:
+            warn(f"  {problem}")
+
+
+def _print_round(view: View) -> None:
+    _print_mail(view["mail"])
+    bases = ", ".join(
+        f"{number:,} by {basis}" for basis, number in Counter(view["coded"].values()).most_common()
+    )
+    say(f"Coded {counted(len(view['coded']), 'bill')}{f': {bases}' if bases else ''}.")
+    if view["uncoded"]:
+        say(f"  Not coded: {len(view['uncoded']):,}, such as: remitgate code {view['uncoded'][0]} ACCOUNT")
+    asked = Counter(
+        (" or ".join(ask["of"]) or "nobody, as nobody can,", ask["need"]) for ask in view["asked"].values()
+    )
+    for (people, need), number in sorted(asked.items()):
+        say(f"Asked {people} to {need} {counted(number, 'bill')}.")
+    if asked:
+        say("  Each sees theirs with: remitgate todo --as NAME")
+    say(f"Prepared {counted(len(view['prepared']), 'payment')}.")
+    if view["prepared"]:
+        say("  Release them with: remitgate pay --prepared --out FILE")
+    for id, codes in list(view["refused"].items())[:_ROWS_SHOWN]:
+        say(f"Left for a person: {id} ({', '.join(codes)})")

@@ -1,0 +1,139 @@
+"""The operator's workbench: each method is a command in the agent's own name, and each answer is typed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from remitgate.client import replies
+from remitgate.desk.agent_views import bill_of, decision_of
+from remitgate.desk.desk import Desk, trial
+from remitgate.desk.evidence import line_descriptions
+from remitgate.desk.fetching import Fetched, fetch_all
+from remitgate.desk.lookup import record
+from remitgate.desk.models import Consultant
+from remitgate.desk.wording import refusal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.capabilities import READ_RECORDS
+from remitgate.kernel.case import Case
+from remitgate.kernel.coding import Coding, Share
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import RemitgateError
+from remitgate.operator.coding import suggest
+from remitgate.operator.model_coding import account_for
+from remitgate.operator.seat import Split
+
+
+@dataclass
+class Round:
+    """What an operator did, as the workbench saw it and not as the operator tells it."""
+
+    mail: list[Fetched] = field(default_factory=list)
+    coded: dict[str, Coding] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)
+    prepared: list[str] = field(default_factory=list)
+    refused: dict[str, Decision] = field(default_factory=dict)
+
+
+class DeskWorkbench:
+    def __init__(self, desk: Desk, agent: str, consultant: Consultant) -> None:
+        self.round = Round()
+        self._desk = desk
+        self._actor = Actor("agent", agent, "internal")
+        self._consultant = consultant
+        self._suggested: dict[str, Coding] = {}
+
+    def fetch_mail(self) -> list[replies.Bill]:
+        self._books_for(cmd.SubmitBill.capability)
+        fetched = fetch_all(self._desk, self._consultant)
+        self.round.mail += fetched
+        books = self._desk.books
+        return [bill_of(books, books.bills[id]) for each in fetched for id in each.bills]
+
+    def open_bills(self, which: Literal["all", "uncoded"] = "all") -> list[replies.Bill]:
+        books = self._books_for(READ_RECORDS)
+        return [
+            bill_of(books, books.bills[id])
+            for id in books.live_bills()
+            if which == "all" or id not in books.codings
+        ]
+
+    def accounts(self) -> Mapping[str, str]:
+        return _accounts(self._books_for(READ_RECORDS))
+
+    def suggest_coding(self, bill: str) -> list[Split]:
+        books = self._books_for(READ_RECORDS)
+        found = record(books.bills, bill, "bill")
+        coding, vendor = suggest(books, found), books.vendors.get(found.claim.vendor or "")
+        # A stranger's mail must not be able to run up a model's bill.
+        if (
+            coding is None
+            and vendor
+            and vendor.verified
+            and self._consultant.model
+            and (accounts := _accounts(books))
+        ):
+            lines = line_descriptions(self._desk, found)
+            code = self._consultant.consult(
+                lambda model: account_for(model, accounts, vendor.details.name, lines)
+            )
+            coding = Coding((Share(code, 1, vendor.details.department),), "model") if code else None
+        if coding is None:
+            return []
+        self._suggested[bill] = coding
+        return _splits(coding)
+
+    def code(self, bill: str, splits: Sequence[Split]) -> replies.Decision:
+        coding = self._suggested.get(bill)
+        if coding is None or _splits(coding) != list(splits):
+            shares = [
+                Share(each.account, int(Decimal(each.weight) * 10_000), each.department) for each in splits
+            ]
+            coding = Coding(tuple(shares), "agent")
+        decision = self._noted(bill, self._desk.ask(self._actor, cmd.CodeBill, bill, coding))
+        if decision.allowed:
+            self.round.coded[bill] = decision.books.codings[bill]
+        return decision_of(decision)
+
+    def ask_for_approval(self, bill: str) -> replies.Decision:
+        decision = trial(self._desk.books, cmd.AskApproval(self._actor, self._desk.now(), bill))
+        if decision.events or not decision.allowed:
+            decision = self._noted(bill, self._desk.ask(self._actor, cmd.AskApproval, bill))
+            self.round.asked += [bill] * decision.allowed
+        return decision_of(decision)
+
+    def request_payment(self, bill: str, *, dry_run: bool = False) -> replies.Decision:
+        books = self._desk.books
+        found = books.bills.get(bill)
+        if dry_run:
+            decision = trial(books, cmd.RequestPayment(self._actor, self._desk.now(), bill))
+        else:
+            decision = self._desk.ask(self._actor, cmd.RequestPayment, bill)
+            if (id := decision.subject or "") in decision.books.payments and id not in books.payments:
+                self.round.prepared.append(id)
+        # What the vendor collects itself is no part of a payment run, so its denial is no news.
+        if found is None or Case(books, found).is_transfer:
+            self._noted(bill, decision)
+        return decision_of(decision, found.claim.currency if found else None, dry_run=dry_run)
+
+    def _books_for(self, capability: str) -> Books:
+        desk = self._desk
+        if not trial(desk.journal.refresh(), cmd.UseTool(self._actor, desk.now(), capability)).allowed:
+            refused = desk.ask(self._actor, cmd.UseTool, capability)
+            raise RemitgateError(f"{self._actor.name} may not go on. {refusal(refused)}")
+        return desk.books
+
+    def _noted(self, bill: str, decision: Decision) -> Decision:
+        if decision.outcome == "deny":
+            self.round.refused[bill] = decision
+        return decision
+
+
+def _accounts(books: Books) -> dict[str, str]:
+    return {code: each.name for code, each in sorted(books.chart.items()) if each.takes_bills}
+
+
+def _splits(coding: Coding) -> list[Split]:
+    return [Split(each.account, each.weight, each.department) for each in coding.shares]

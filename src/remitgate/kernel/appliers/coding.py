@@ -1,0 +1,38 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.books import Books
+from remitgate.kernel.coding import HISTORY_KEPT
+from remitgate.kernel.table import listed
+
+
+@applies(ev.AccountSet)
+def account_set(books: Books, event: ev.AccountSet) -> Books:
+    return replace(books, chart=books.chart.set(event.account.code, event.account))
+
+
+@applies(ev.CodingRulesSet)
+def coding_rules_set(books: Books, event: ev.CodingRulesSet) -> Books:
+    return replace(books, coding_rules=event.rules)
+
+
+@applies(ev.BillCoded)
+def bill_coded(books: Books, event: ev.BillCoded) -> Books:
+    """A vendor's history keeps people's codings apart from agents', so that no flood can oust them."""
+    books, vendor = (
+        replace(books, codings=books.codings.set(event.bill, event.coding)),
+        books.bills[event.bill].claim.vendor,
+    )
+    if vendor is None:
+        return books
+    ids = sorted(
+        {*listed(books.coded_by_vendor, vendor), event.bill},
+        key=lambda id: (str(books.bills[id].claim.issue_date), id),
+    )
+    kept = [
+        id
+        for by_person in (True, False)
+        for id in [each for each in ids if books.codings[each].is_a_persons == by_person][-HISTORY_KEPT:]
+    ]
+    return replace(books, coded_by_vendor=books.coded_by_vendor.set(vendor, tuple(sorted(kept))))

@@ -1,0 +1,33 @@
+"""What a bill needs from a person next, and who can give it."""
+
+from remitgate.kernel.bills import Approval, Ask
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls.obligation import ATTESTATION_NEEDED
+from remitgate.kernel.findings import blocking
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.owners import may_attest
+
+
+def ask_for(case: Case, policy: Policy) -> Ask | None:
+    """None where the bill needs nobody, or waits for a fact."""
+    bill, books = case.bill, case.books
+    if bill.status not in ("ready", "review"):
+        return None
+    people = sorted([person for person in books.people.values() if person.active], key=lambda each: each.name)
+    own = [each for each in blocking(bill.findings) if each not in policy.on_quorum.ask(case, policy)]
+    if any(finding.code != ATTESTATION_NEEDED.code for finding in own):
+        return Ask("review", tuple([each.name for each in people if "controller" in each.roles]), case.terms)
+    if own:
+        return Ask("attest", tuple([each.name for each in people if may_attest(case, each.name)]), case.terms)
+    approvers = [each.name for each in people if not {"approver", "controller"}.isdisjoint(each.roles)]
+    return Ask(
+        "approve", tuple([name for name in approvers if _could_approve(case, policy, name)]), case.terms
+    )
+
+
+def _could_approve(case: Case, policy: Policy, name: str) -> bool:
+    claim, sole = case.claim, case.books.is_sole_approver(name)
+    approval = Approval(name, claim.vendor, case.account, case.payable, claim.currency, sole=sole)
+    return all(each.by != name for each in case.bill.approvals) and not blocking(
+        policy.on_approval.ask(case, approval)
+    )

@@ -1,0 +1,94 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.books import Books
+from remitgate.kernel.coding import MAX_SHARES, Coding, Share, is_account_code
+from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require
+from remitgate.kernel.findings import Reason
+from remitgate.kernel.handlers.bills import standing_bill
+from remitgate.kernel.keys import item_key
+from remitgate.kernel.money import MAX_MINOR
+
+ACCOUNT_NOT_CODABLE = Reason(
+    "account_not_codable",
+    "deny",
+    "The chart has no such account, or it is one that takes no bills, such as cash or payables.",
+    "Choose one from `remitgate coding accounts`.",
+)
+CODING_IS_SETTLED = Reason(
+    "coding_is_settled",
+    "deny",
+    "A person has coded the bill, or approved it as it is coded.",
+    "Only a person can code it again.",
+)
+
+_MAX_RULES = 5000
+
+
+@handles(cmd.PutAccount)
+def put_account(draft: Draft, command: cmd.PutAccount) -> Decision:
+    account = command.account
+    require(code=is_account_code(account.code) or not account.takes_bills, name=0 < len(account.name) <= 500)
+    if draft.books.chart.get(account.code) != account:
+        draft.emit(ev.AccountSet(account))
+    return draft.conclude(account.code)
+
+
+@handles(cmd.SetCodingRules)
+def set_coding_rules(draft: Draft, command: cmd.SetCodingRules) -> Decision:
+    books = draft.books
+    require(rules=len(command.rules) <= _MAX_RULES)
+    for rule in command.rules:
+        if rule not in books.coding_rules:
+            require(words=item_key(rule.words) and len(rule.words) <= 200 if rule.words else rule.vendor)
+            if rule.vendor is not None:
+                found(books.vendors.get(rule.vendor), "vendor")
+            _check_accounts(books, rule.shares)
+    if command.rules != books.coding_rules:
+        draft.emit(ev.CodingRulesSet(command.rules))
+    return draft.conclude()
+
+
+@handles(cmd.CodeBill)
+def code_bill(draft: Draft, command: cmd.CodeBill) -> Decision:
+    bill, coding = standing_bill(draft, command.bill), replace(command.coding, by=command.actor.id)
+    old = draft.books.codings.get(bill.id)
+    _check_accounts(draft.books, coding.shares)
+    if command.actor.kind == "person":
+        coding = replace(coding, basis="person")
+    elif old is not None and (old.is_a_persons or bill.approvals or bill.booking):
+        raise RefusedError(CODING_IS_SETTLED(bill.id), subject=bill.id)
+    elif coding.is_a_persons:
+        coding = replace(coding, basis="agent")
+    if coding != old:
+        draft.emit(ev.BillCoded(bill.id, coding))
+    return draft.conclude(bill.id)
+
+
+def note_imported_coding(draft: Draft, bill: str, shares: tuple[Share, ...], by: str) -> None:
+    """The accounting system's own word, so the chart is not asked. It never undoes a person's work here."""
+    old = draft.books.codings.get(bill)
+    if shares and (old is None or (old.basis != "person" and old.shares != shares)):
+        _check_shape(shares)
+        draft.emit(ev.BillCoded(bill, Coding(shares, "import", by)))
+
+
+def takes_bills(books: Books, code: str) -> bool:
+    """Until a chart is imported, any code will do."""
+    account = books.chart.get(code)
+    return is_account_code(code) and (account.takes_bills if account else not books.chart)
+
+
+def _check_accounts(books: Books, shares: tuple[Share, ...]) -> None:
+    if not all(takes_bills(books, share.account) for share in shares):
+        raise RefusedError(ACCOUNT_NOT_CODABLE())
+    _check_shape(shares)
+
+
+def _check_shape(shares: tuple[Share, ...]) -> None:
+    require(
+        shares=0 < len(shares) <= MAX_SHARES and all(0 < share.weight <= MAX_MINOR for share in shares),
+        accounts=all(is_account_code(share.account) for share in shares),
+        department=all(0 < len(share.department) <= 64 for share in shares if share.department is not None),
+    )
