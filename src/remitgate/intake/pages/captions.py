@@ -138,10 +138,30 @@ def _caption_to_the_left(cell: Cell, sheet: Sheet) -> tuple[Caption, bool]:
         if not left:
             break
         if _has_words(left.text) and not _is_item_detail(left, sheet):
-            return _caption_at_end(left), is_first
+            return _wrapped_caption(left, cell), is_first
         is_first &= not _is_amount(left)
         left = left.before()
     return Caption(), is_first
+
+
+def _wrapped_caption(line: Cell, amount: Cell) -> Caption:
+    """A caption in a narrow column runs over two lines, with its amount beside either or between them."""
+    alone = _caption_at_end(line)
+    for upper, lower in ((line, line.below(0.5)), (line.above(0.5), line)):
+        other = lower if upper is line else upper
+        if not (upper and lower and other) or other.after() not in (None, amount) or _has_money(other):
+            continue
+        joined = Cell([*upper.words, *lower.words], line.row, line.position, by_ocr=False)
+        whole = _caption_at_end(joined)
+        is_one_phrase = any(label.start < len(upper.text) < label.end for label in joined.labels)
+        is_shared = other.after() is amount or (is_one_phrase and not alone.meaning)
+        is_narrowed = alone.meaning in (Role.TOTAL, Role.AMOUNT) and not other.numerals
+        is_narrowed &= whole.meaning in (Role.NET, Role.GROSS, Role.DUE)
+        if (is_shared and whole.strength >= LIKELY) or (
+            whole.strength == SURE and (alone.strength < SURE or is_narrowed)
+        ):
+            return whole
+    return alone
 
 
 def _is_item_detail(cell: Cell, sheet: Sheet) -> bool:
@@ -160,7 +180,7 @@ def _is_item_detail(cell: Cell, sheet: Sheet) -> bool:
 
 def _caption_above(cell: Cell, sheet: Sheet) -> Caption | None:
     above = cell.above()
-    if not above or above.row in sheet.item_headings or any(numeral.is_money for numeral in above.numerals):
+    if not above or above.row in sheet.item_headings or _has_money(above):
         return None
     neighbour = above.after()
     caption = caption_in(above, 0, len(above.text))
@@ -249,4 +269,8 @@ def _has_words(text: str) -> bool:
 
 
 def _is_amount(cell: Cell) -> bool:
-    return any(numeral.is_money for numeral in cell.numerals) and not _has_words(cell.text)
+    return _has_money(cell) and not _has_words(cell.text)
+
+
+def _has_money(cell: Cell) -> bool:
+    return any(numeral.is_money for numeral in cell.numerals)

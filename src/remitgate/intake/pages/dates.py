@@ -11,8 +11,12 @@ from remitgate.intake.pages.vocabulary import fold_in_place, vocabulary
 _YEARS = range(1970, 2100)
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?"
 _MONTH = r"(?P<month>[a-z]{3,12})"
-_START, _END = r"(?<![\w/-])(?<!\d[.,])", r"(?![^\W_t]|[./,-]\d)"
-_NUMERIC = re.compile(rf"{_START}(\d\d?|\d{{4}}) ?([./-]) ?(\d\d?) ?\2 ?(\d{{4}}|\d\d?){_END}")
+_START = r"(?<![\w/-])(?<!\d[.,])"
+_END = r"(?:r\b|(?![^\W_t]|[./,-]\d))"  # a Polish year ends in "r.", and an ISO one may go on to its time
+_AFTER_NUMBER = r"(?<=\w{3}/)(?=\d\d\.\d\d\.\d{4})"  # "4711/03.02.2026"
+_NUMERIC = re.compile(
+    rf"(?:{_START}|{_AFTER_NUMBER})(\d\d?|\d{{4}}) ?([./-]) ?(\d\d?) ?\2 ?(\d{{4}}|\d\d?){_END}"
+)
 _SPELLED = (
     re.compile(
         rf"{_START}{_DAY}[ ./-]{{0,2}}(?:of |de )?{_MONTH}[ .,/'-]{{0,3}}(?:del? )?"

@@ -60,6 +60,8 @@ def read_dates(sheet: Sheet, number: Reference | None, terms_days: int | None, i
     issue = next(
         (each for each in _issue_dates(sheet, number) if each != due and not _is(number, each)), None
     )
+    if issue and terms_days and not due:
+        due = next(_dates_on_terms(sheet, issue, terms_days), None)
     period = next(filter(None, (spot.value(date_at) for spot in sheet.spots(Role.PERIOD))), None)
     orders = _possible_orders(sheet, issue, due, terms_days)
     if is_american:
@@ -96,14 +98,15 @@ def _issue_dates(sheet: Sheet, number: Reference | None) -> Iterator[Dated]:
             yield from filter(None, [spot.value(date_at)])
     for spot in sheet.spots(Role.DATE):
         is_of_another = roles_between(spot.cell, 0, spot.label.start) & _NOT_ISSUE
-        if spot.leads and not is_of_another and spot.cell.row not in sheet.item_headings:
+        is_label = spot.leads or spot.is_among_headings
+        if is_label and not is_of_another and spot.cell.row not in sheet.item_headings:
             yield from filter(None, [spot.value(date_at)])
+    if number and (beside := date_at(number.cell, skip_punctuation(number.cell, number.end))):
+        yield beside
     for row in sheet.rows[:_HEAD_ROWS]:
         if row in sheet.item_headings:
             break
         yield from filter(None, map(_letter_date, row.cells))
-    if number and (beside := date_at(number.cell, skip_punctuation(number.cell, number.end))):
-        yield beside
     # Under a label that is not known, the first date of the heading is still the likeliest.
     for row in takewhile(
         lambda row: row not in sheet.item_headings, sheet.rows[:_HEAD_ROWS] if number else ()
@@ -157,6 +160,26 @@ def _due_dates(sheet: Sheet) -> Iterator[Dated]:
             yield dated
 
 
+def _dates_on_terms(sheet: Sheet, issue: Dated, terms_days: int) -> Iterator[Dated]:
+    """Whatever its label, a date that is printed just so many days after the issue is when to pay."""
+    for cell in sheet.cells:
+        for printed in cell.dates:
+            labels = filter(None, (cell, cell.before(), cell.above()))
+            is_claimed = any(each.roles & {Role.OTHER_DATE, Role.PERIOD, Role.EARLY} for each in labels)
+            is_range = len(cell.dates) > 1
+            if terms_days in _waits(issue.printed, printed).values() and not (is_claimed or is_range):
+                yield Dated(cell, printed)
+
+
+def _waits(issue: PrintedDate, due: PrintedDate) -> dict[bool, int]:
+    """The days between them, by whether the month is read first."""
+    return {
+        order: (end - start).days
+        for order in (False, True)
+        if (start := _read(issue, order)) and (end := _read(due, order))
+    }
+
+
 def _is_for_discount(dated: Dated) -> bool:
     """The clause around the date decides, since one sentence often gives both deadlines."""
     cell, printed = dated
@@ -176,11 +199,7 @@ def _possible_orders(
         True,
     ]
     if issue and due and len(orders) == 2:
-        waits = {
-            order: (end - start).days
-            for order in orders
-            if (start := _read(issue.printed, order)) and (end := _read(due.printed, order))
-        }
+        waits = _waits(issue.printed, due.printed)
         on_terms = [order for order, days in waits.items() if days == terms_days]
         return on_terms or [order for order, days in waits.items() if days >= 0] or orders
     return orders

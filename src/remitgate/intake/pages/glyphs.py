@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -28,6 +29,15 @@ class Pen(NamedTuple):
     turns: int | None  # quarter turns anticlockwise from left-to-right; None when slanted
 
 
+class Gap(Enum):
+    """What comes before a run."""
+
+    NONE = auto()
+    SPACE = auto()  # a character of the file
+    GUESS = auto()  # a space or line break that PDFium infers from the distance
+    TRACKING = auto()  # the even distance between the letters of one word
+
+
 @dataclass(slots=True)
 class Run:
     """Neighbouring characters of one pen, with no space between them."""
@@ -35,7 +45,11 @@ class Run:
     pen: Pen
     characters: list[str]
     boxes: list[Box]
-    after_space: bool
+    gap: Gap
+
+    @property
+    def after_space(self) -> bool:
+        return self.gap in (Gap.SPACE, Gap.GUESS)
 
     @property
     def text(self) -> str:
@@ -68,10 +82,11 @@ def _runs(text_page: Any, count: int) -> list[Run]:
     runs: list[Run] = []
     pens: dict[int, Pen] = {}
     rectangle = pdfium.FS_RECTF()
-    run, after_space = None, True
+    run, gap = None, Gap.SPACE
     for index, character in _characters(text_page, count):
         if character.isspace():
-            run, after_space = None, True
+            is_guess = gap is not Gap.SPACE and pdfium.FPDFText_IsGenerated(text_page, index) == 1
+            run, gap = None, Gap.GUESS if is_guess else Gap.SPACE
             continue
         address = _address(pdfium.FPDFText_GetTextObject(text_page, index))
         if not address or not pdfium.FPDFText_GetLooseCharBox(text_page, index, rectangle):
@@ -80,9 +95,9 @@ def _runs(text_page: Any, count: int) -> list[Run]:
         if run is None or run.pen.address != address or _apart(run.boxes[-1], box, run.pen.size):
             if address not in pens:
                 pens[address] = _pen(text_page, index, address)
-            run = Run(pens[address], [], [], after_space)
+            run = Run(pens[address], [], [], gap)
             runs.append(run)
-            after_space = False
+            gap = Gap.NONE
         run.characters.append(character)
         run.boxes.append(box)
     return runs

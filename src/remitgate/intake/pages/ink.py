@@ -123,7 +123,7 @@ def _parts(run: Run, canvas: _Canvas, picture: bytes) -> Iterator[tuple[Run, boo
     for is_seen in (True, False):
         if kept := [index for index in range(len(run.boxes)) if (index not in unseen) == is_seen]:
             characters, boxes = [run.characters[i] for i in kept], [run.boxes[i] for i in kept]
-            yield Run(run.pen, characters, boxes, run.after_space), is_seen
+            yield Run(run.pen, characters, boxes, run.gap), is_seen
 
 
 def _taller(box: Box) -> Box:

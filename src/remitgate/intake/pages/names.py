@@ -12,6 +12,7 @@ from remitgate.intake.visible import squeeze
 
 _SEPARATOR = re.compile(r" [-–—/I] | ?[|·•●] ?|, |: |; | \(")
 _SECOND_HALF = re.compile(r"[A-Z][^\W\d]+(?: [A-Z][^\W\d]+){1,2}")  # "Nord - Garden Supplies"
+_PARTNERS = re.compile(r"(?:[A-Z][^\W\d]+, ){1,3}[A-Z][^\W\d]+,? & [A-Z]")  # "Hale, Parks & Webb"
 _NOT_IN_A_NAME = re.compile(r"\d\d|\d$|^\d+ |@|www\.|://|[!?:]$")
 _CONNECTIVES = {
     "and",
@@ -35,6 +36,19 @@ _CONNECTIVES = {
 _NOT_NAMES = {*KINDS, Role.NOT_A_NAME, Role.OTHER_NUMBER, Role.ISSUE_DATE, Role.DUE_DATE, Role.OTHER_DATE}
 _INTRODUCTIONS = {Role.HOLDER, Role.SELLER, Role.BUYER, Role.NOT_A_NAME}
 _LOWER_CASE_FORMS = ("ltd", "srl", "spa", "bv", "nv", "gmbh", "sarl", "sas")
+_FORMS_WITH_DOTS = (
+    "cb",
+    "co",
+    "eu",
+    "ks",
+    "ops",
+    "pc",
+    "psa",
+    "sc",
+    "ss",
+    "vos",
+    "zs",
+)  # or else words, states
 _MAX_WORDS = 8
 
 
@@ -55,6 +69,8 @@ def name_at(cell: Cell, start: int) -> Name | None:
         and not cell.roles & {Role.LEGAL_FORM, *_NOT_NAMES}
     ):
         stop = None
+    if partners := _PARTNERS.match(cell.text, start):
+        stop = _SEPARATOR.search(cell.text, partners.end())
     end = stop.start() if stop else len(cell.text)
     for label in cell.labels:
         if start < label.start <= end + 2 and _is_legal_form(form := Spot(cell, label)):
@@ -74,7 +90,7 @@ def name_ending_in(form: Spot) -> Name | None:
     if not _is_legal_form(form):
         return None
     stops = _SEPARATOR.finditer(cell.text, 0, max(label.start - 2, 0))
-    start = max((stop.end() for stop in stops), default=0)
+    start = 0 if _PARTNERS.match(cell.text) else max((stop.end() for stop in stops), default=0)
     placed = zip(cell.starts, cell.words, strict=True)
     words = [(offset, word.text) for offset, word in placed if start <= offset < label.start]
     if start or len(words) > 4 or roles_between(cell, start, label.start) & _INTRODUCTIONS:
@@ -125,6 +141,7 @@ def _is_legal_form(spot: Spot) -> bool:
         return False
     printed, rest = cell.text[label.start : label.end], cell.text[label.end :].lstrip(".")
     is_written_so = not printed.islower() or "." in printed or label.key in _LOWER_CASE_FORMS
+    is_written_so &= label.key not in _FORMS_WITH_DOTS or "." in cell.text[label.start : label.end + 1]
     is_last = not rest[1:2].isalnum() or rest[0] in ",;" or len(label.key) > 2 or "." in printed
     is_aside = cell.text[: label.start].endswith(", ") and rest[1:2].islower()  # "Caron, SAS au capital de"
     is_unit = cell.text[: label.start].rstrip()[-1:].isdigit() and len(label.key) == 2

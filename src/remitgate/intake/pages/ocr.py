@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import cmath
 import io
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
-from statistics import median
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from remitgate.intake.pages.outside_ocr import RECOGNISER, recognised_page
+from remitgate.intake.pages.slant import Slant, Strip
 from remitgate.intake.pages.words import Page, Word
 from remitgate.kernel.errors import InputError
 
@@ -29,7 +29,8 @@ _MIN_SIDE_PIXELS = 64
 _SAMPLES = 5
 _PRINT_SHARE = 0.85  # of a strip's height; the rest is the detector's margin
 _PAGE_SIDE_POINTS = 842.0  # pictures state no size that can be trusted, so they are taken for A4
-_SLANT_TOLERANCE = math.radians(10)
+_MAX_UNTURNED_DEGREES = 12  # the detector copes with less
+_ZERO_FOR_O = re.compile(r"(?<=\bz )[0o]\. ?[0o]\.|(?<=\bs\.r\.)0\.")  # in legal forms
 
 
 def require_ocr() -> None:
@@ -76,15 +77,16 @@ def picture_page(picture: Image, points_per_pixel: float) -> Page:
     seen = _engine()(picture, use_det=True, use_cls=False, use_rec=True, return_word_box=True)
     if not getattr(seen, "txts", None):
         return Page((), width, height, by_ocr=True)
-    strips = [_Strip.of(corners) for corners in seen.boxes]
-    skew = _skew(strips)
+    strips = [Strip.of(corners) for corners in seen.boxes]
+    slant = Slant.of(strips)
     words: list[Word] = []
     aside: list[str] = []
     for strip, text, pieces in zip(strips, seen.txts, seen.word_results, strict=True):
-        if len(text) > 2 and (strip.is_tall or abs(strip.angle - skew) > _SLANT_TOLERANCE):
+        if len(text) > 2 and not slant.fits(strip):
             aside.append(text)
         else:
-            words += _words(strip, text, pieces, skew, points_per_pixel)
+            mended = _ZERO_FOR_O.sub(lambda form: form.group().replace("0", "o"), text)
+            words += _words(strip, mended, pieces, slant, points_per_pixel)
     return Page(tuple(words), width, height, by_ocr=True, aside_text=" ".join(aside))
 
 
@@ -93,26 +95,6 @@ def _engine() -> Any:
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "critical", "Det.limit_side_len": _MIN_SIDE_PIXELS})
-
-
-class _Strip(NamedTuple):
-    """A line of print that the detector found, in pixels."""
-
-    x: float
-    y: float
-    length: float
-    height: float
-    angle: float
-
-    @classmethod
-    def of(cls, corners: Any) -> _Strip:
-        points = [complex(x, y) for x, y in corners]  # clockwise from the top left
-        centre, along, down = sum(points) / 4, points[1] - points[0], points[3] - points[0]
-        return cls(centre.real, centre.imag, abs(along), abs(down), math.atan2(along.imag, along.real))
-
-    @property
-    def is_tall(self) -> bool:
-        return self.height > 1.5 * self.length
 
 
 def _resized(picture: Image, side: int) -> Image:
@@ -130,6 +112,9 @@ def _upright(picture: Image) -> Image:
     if sum(s.height for s in strips if s.is_tall) > sum(s.length for s in strips if not s.is_tall):
         picture, preview = picture.rotate(90, expand=True), preview.rotate(90, expand=True)
         strips = _find_strips(preview)
+    if strips and abs(degrees := math.degrees(Slant.of(strips).angle)) > _MAX_UNTURNED_DEGREES:
+        picture, preview = _turned(picture, degrees), _turned(preview, degrees)
+        strips = _find_strips(preview)
     short_lines = [strip for strip in strips if 3 < strip.length / strip.height < 15]
     samples = [_cut(picture, strip, _SIDE_PIXELS / _PREVIEW_PIXELS) for strip in short_lines[::3][:_SAMPLES]]
     if sum(_legibility(sample.rotate(180)) - _legibility(sample) for sample in samples) > 0:
@@ -137,14 +122,20 @@ def _upright(picture: Image) -> Image:
     return picture
 
 
-def _find_strips(picture: Image) -> list[_Strip]:
+def _turned(picture: Image, degrees: float) -> Image:
+    from PIL.Image import Resampling
+
+    return picture.rotate(degrees, Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def _find_strips(picture: Image) -> list[Strip]:
     if min(picture.size) < _MIN_SIDE_PIXELS:
         return []
     boxes = _engine()(picture, use_det=True, use_cls=False, use_rec=False).boxes
-    return [] if boxes is None else [_Strip.of(corners) for corners in boxes]
+    return [] if boxes is None else [Strip.of(corners) for corners in boxes]
 
 
-def _cut(picture: Image, strip: _Strip, scale: float) -> Image:
+def _cut(picture: Image, strip: Strip, scale: float) -> Image:
     x, y, across, down = strip.x * scale, strip.y * scale, strip.length * scale / 2, strip.height * scale / 2
     level = picture.crop((x - across, y - across, x + across, y + across)).rotate(math.degrees(strip.angle))
     return level.crop((0, across - down, 2 * across, across + down))
@@ -156,19 +147,12 @@ def _legibility(line: Image) -> float:
     )
 
 
-def _skew(strips: list[_Strip]) -> float:
-    """The longest lines show the angle best, since the detector rounds corners to pixels."""
-    longest = sorted(strips, key=lambda strip: strip.length)[-max(len(strips) // 4, 1) :]
-    return median(strip.angle for strip in longest)
-
-
-def _words(strip: _Strip, text: str, pieces: Any, skew: float, scale: float) -> Iterator[Word]:
+def _words(strip: Strip, text: str, pieces: Any, slant: Slant, scale: float) -> Iterator[Word]:
     """The recogniser's pieces place each character along the strip; its text says where the spaces are."""
-    level = cmath.rect(scale, -skew)
-    middle, half_height = (complex(strip.x, strip.y) * level).imag, strip.height * scale * _PRINT_SHARE / 2
+    middle, half_height = slant.level(strip.x, strip.y).imag * scale, strip.height * scale * _PRINT_SHARE / 2
     edges: list[tuple[float, float]] = []
     for piece, _, corners in pieces:
-        across = [(complex(x, y) * level).real for x, y in corners]
+        across = [slant.level(x, y).real * scale for x, y in corners]
         left, step = min(across), (max(across) - min(across)) / len(piece)
         edges += [(left + i * step, left + (i + 1) * step) for i, c in enumerate(piece) if not c.isspace()]
     start, right = 0, None

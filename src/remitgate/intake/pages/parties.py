@@ -22,14 +22,18 @@ _WEIGHTS = {
     "heads the sender's line": 2.0,
     "has a legal form": 2.0,
     "owns the domain": 2.0,
+    "closes the page with its details": 1.5,
     "comes first": 1.5,
     "is large": 1.0,
     "is in the footer": 1.0,
     "heads contact details": 1.0,
     "heads an address": 0.8,
     "is repeated": 0.8,
+    "tops the page": 0.8,
+    "is written to": -2.0,
     "receives": -4.0,
 }
+_ADDRESSED = {"heads an address", "heads the sender's line"}
 _MIN_SCORE = 1.5
 _DOMAIN = re.compile(r"(?:@|www\.|https?://)(?:www\.)?([a-z0-9-]{3,})")
 _POSTCODE = re.compile(
@@ -37,8 +41,10 @@ _POSTCODE = re.compile(
 )
 _CONTACT = re.compile(r"@|www\.|\+\d\d|\(\d{3}\)|\b(?:tel|phone|puh)\b")
 _IDENTIFIER = re.compile(r":|^[A-Z]{0,2}\d[\d ]{4,}")
+_STRIP_HEADINGS = {Role.NO, Role.DATE, Role.DUE_DATE, Role.ORDER, Role.LOOSE_ORDER, Role.TERMS, Role.METHOD}
 _HEAD_ROWS = 24
 _FOOT_ROWS = 6
+_LETTERHEAD_POINTS = 75  # from the top; an envelope's window begins lower
 _MAX_NAMES = 200  # of each sort
 _MIN_LIKENESS = 80
 
@@ -49,7 +55,7 @@ class Parties(NamedTuple):
 
 
 def read_parties(sheet: Sheet, company_name: str) -> Parties:
-    buyers = _labelled(sheet, Role.BUYER)
+    buyers = _labelled(sheet, Role.BUYER, Role.ADDRESSEE)
     recipients = [*buyers, *_labelled(sheet, Role.SHIP_TO)]
     addresses = {cell for name in recipients for cell in _block(name.cell)}
     reasons: dict[str, set[str]] = defaultdict(set)
@@ -60,10 +66,7 @@ def read_parties(sheet: Sheet, company_name: str) -> Parties:
             name = unwrapped(part, sheet.print_height)
             reasons[name.stem].add(reason)
             names[name.stem] = max(names.get(name.stem, name), name, key=lambda each: each.has_legal_form)
-    letters, domains = (
-        squeeze(sheet.text),
-        set(map(squeeze, _DOMAIN.findall(sheet.text.lower())[:_MAX_NAMES])),
-    )
+    letters = squeeze(sheet.text)
     for stem, said in reasons.items():
         said.update(["owns the domain"] * any(_matches_domain(stem, domain) for domain in domains))
         said.update(["is repeated"] * (len(stem) > 3 and letters.count(stem) > 1))
@@ -74,7 +77,16 @@ def read_parties(sheet: Sheet, company_name: str) -> Parties:
         if not _is_named(names[stem], company_name)
     }
     best = max(scores, key=scores.__getitem__, default="")
-    seller = names[best] if scores.get(best, 0) >= _MIN_SCORE else None
+    seller = None
+    if scores.get(best, 0) >= _MIN_SCORE:
+        # A logo gives the first word of the name that heads the address.
+        in_full = (
+            stem
+            for stem in scores
+            if stem.startswith(best) and reasons[stem] & _ADDRESSED and "receives" not in reasons[stem]
+        )
+        best = best if reasons[best] & {*_ADDRESSED, "labelled", "has a legal form"} else next(in_full, best)
+        seller = names[best]
     addressees = [
         name for stem, name in names.items() if {"has a legal form", "heads an address"} <= reasons[stem]
     ]
@@ -84,7 +96,7 @@ def read_parties(sheet: Sheet, company_name: str) -> Parties:
 
 
 def _evidence(sheet: Sheet, domains: set[str]) -> Iterator[tuple[Name, str]]:
-    yield from ((name, "labelled") for name in _labelled(sheet, Role.SELLER))
+    yield from ((name, "labelled") for name in _labelled(sheet, Role.SELLER, Role.SENDER))
     yield from _letterhead(sheet)
     yield from ((name, "holds the account") for name in _labelled(sheet, Role.HOLDER))
     for name in filter(None, map(name_ending_in, islice(sheet.spots(Role.LEGAL_FORM), _MAX_NAMES))):
@@ -92,10 +104,7 @@ def _evidence(sheet: Sheet, domains: set[str]) -> Iterator[tuple[Name, str]]:
     for cell in sheet.cells if domains else ():
         if len(cell.words) <= 4 and squeeze(cell.text) in domains and (brand := name_at(cell, 0)):
             yield brand, "owns the domain"
-    first_page = list(takewhile(lambda row: row.page == sheet.rows[0].page, sheet.rows))
-    for cell in (cell for row in first_page[_HEAD_ROWS // 2 :][-_FOOT_ROWS:] for cell in row.cells[:4]):
-        if (footer := name_at(cell, 0)) and (footer.has_legal_form or not cell.above(0.7)):
-            yield footer, "is in the footer"
+    yield from _footer(sheet)
 
 
 def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
@@ -106,17 +115,58 @@ def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
         if not name or cell.text.endswith((",", "!", "?")) or not (name.has_legal_form or _opens_block(cell)):
             continue
         block = list(_block(cell, lines=6))
+        if len(block) > 1 and (spelled := name_at(block[1], 0)) and spelled.stem.startswith(name.stem):
+            name = spelled  # the name in full, under its logo
         if is_first and cell.row.index < _HEAD_ROWS // 2:
             yield name, "comes first"
+            if cell.top < _LETTERHEAD_POINTS:
+                yield name, "tops the page"
             is_first = False
+        if _is_written_to(block):
+            yield name, "is written to"
         if cell.height > 1.2 * sheet.print_height:
             yield name, "is large"
-        if _POSTCODE.search(cell.text, len(name.text)) and len(cell.words) > len(name.text.split()) + 3:
+        if _is_address_line(name):
             yield name, "heads the sender's line"
         elif any(_POSTCODE.search(each.text) for each in block[1:]):
             yield name, "heads an address"
         if any(_CONTACT.search(each.folded) for each in block):
             yield name, "heads contact details"
+
+
+def _footer(sheet: Sheet) -> Iterator[tuple[Name, str]]:
+    first_page = list(takewhile(lambda row: row.page == sheet.rows[0].page, sheet.rows))
+    for row in first_page[-_FOOT_ROWS:]:
+        table = sheet.tables.get(row)
+        if row.index < _HEAD_ROWS // 2 and not table:
+            continue
+        is_tabular = (table and row in table.headings) or any(
+            each.is_money for each in row.cells[-1].numerals
+        )
+        for cell in row.cells[:4]:
+            name = name_at(cell, 0)
+            if not name or not (name.has_legal_form or not (is_tabular or cell.above(0.7))):
+                continue
+            yield name, "is in the footer"
+            if _is_address_line(name):
+                yield name, "heads the sender's line"
+                if any(Role.ACCOUNT in each.roles or _CONTACT.search(each.folded) for each in _block(cell)):
+                    yield name, "closes the page with its details"
+
+
+def _is_written_to(block: list[Cell]) -> bool:
+    """Marked for someone's attention, or right under the sender's address in small print."""
+    above = block[0].above()
+    sender = name_at(above, 0) if above and above.height < 0.9 * block[0].height else None
+    lines = filter(None, (above, *block[1:3]))
+    return bool(sender and _is_address_line(sender)) or any(
+        line.labels and line.labels[0].start == 0 and Role.ATTENTION in line.labels[0].roles for line in lines
+    )
+
+
+def _is_address_line(name: Name) -> bool:
+    cell = name.cell
+    return bool(_POSTCODE.search(cell.text, len(name.text))) and len(cell.words) > len(name.text.split()) + 3
 
 
 def _is_label(cell: Cell) -> bool:
@@ -144,23 +194,35 @@ def _opens_block(cell: Cell) -> bool:
     )
 
 
-def _labelled(sheet: Sheet, role: Role) -> list[Name]:
+def _labelled(sheet: Sheet, role: Role, *short_forms: Role) -> list[Name]:
     names = []
-    for spot in islice(sheet.spots(role), _MAX_NAMES):
+    for spot in islice(sheet.spots(role, *short_forms), _MAX_NAMES):
         cell, label = spot
         is_heading = spot.leads and len(cell.words) <= 6 and spot.value_start() == len(cell.text)
+        if role not in label.roles and (
+            label.start or cell.row in sheet.tables or not cell.text[0].isupper()
+        ):
+            continue
         is_phrase = len(cell.words_in(label.start, label.end)) > 1 or (
             role is Role.HOLDER and len(label.key) > 2
         )
         # Below the items, a bare "To:" addresses the payment slip back to the seller.
         is_on_stub = role is Role.BUYER and len(label.key) <= 3 and cell.row in sheet.tables
-        if is_on_stub or cell.row in sheet.item_headings:
+        if is_on_stub or cell.row in sheet.item_headings or (role is Role.SELLER and _is_salesperson(cell)):
             continue
         if is_heading:
             names.append(_by_heading(cell, sheet))
         elif is_phrase or (spot.has_colon and spot.leads):
             names.append(name_at(cell, skip_punctuation(cell, label.end)) or spot.value(name_at))
     return list(filter(None, names))
+
+
+def _is_salesperson(heading: Cell) -> bool:
+    """In a strip of headings such as order, date and terms, "seller" is whoever made the sale."""
+    others = [cell for cell in heading.row.cells if cell is not heading]
+    return sum(bool(cell.roles & _STRIP_HEADINGS) and not cell.numerals for cell in others) >= 2 and not any(
+        Role.BUYER in cell.roles for cell in others
+    )
 
 
 def _by_heading(heading: Cell, sheet: Sheet) -> Name | None:

@@ -9,8 +9,9 @@ from statistics import median
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from remitgate.intake.pages.glyphs import Box, Contents, Run, page_contents, page_runs
+from remitgate.intake.pages.glyphs import Box, Contents, Gap, Run, page_contents, page_runs
 from remitgate.intake.pages.ink import split_by_visibility
+from remitgate.intake.pages.tracking import close_letter_gaps
 from remitgate.intake.pages.words import INVISIBLE, Page, Word, smuggled_text
 from remitgate.kernel.errors import InputError
 
@@ -53,6 +54,7 @@ def _typed_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool
     finally:
         page.close()
 
+    close_letter_gaps(visible)
     directions: Counter[int] = Counter()
     for run in visible:
         if run.pen.turns is not None:
@@ -106,7 +108,8 @@ def _words(runs: Iterable[Run], frame: Box, turns: int) -> list[Word]:
         if not text:
             continue
         word = Word(text, *_upright(run.box, frame, turns))
-        if words and not run.after_space and _touches(last := words[-1], word):
+        if words and (run.gap is Gap.TRACKING or (run.gap is Gap.NONE and _touches(words[-1], word))):
+            last = words[-1]
             top, bottom = min(last.top, word.top), max(last.bottom, word.bottom)
             words[-1] = Word(last.text + text, last.left, top, max(last.right, word.right), bottom)
         else:

@@ -17,6 +17,7 @@ from remitgate.intake.pages.parties import read_parties
 from remitgate.intake.pages.sheet import Sheet
 from remitgate.intake.pages.splitting import split_documents
 from remitgate.intake.pages.totals import Totals, read_totals
+from remitgate.intake.pages.vocabulary import Role
 from remitgate.intake.pages.words import Page
 from remitgate.intake.reading import DocumentKind, Found, Reading
 from remitgate.kernel.errors import InputError
@@ -49,7 +50,8 @@ def read_pages(pages: list[Page], hints: Hints) -> list[Reading]:
 
 def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
     entries = in_main_currency(entries_of(sheet))
-    totals = read_totals(entries)
+    is_tax_free = any(sheet.spots(Role.EXEMPT))
+    totals = read_totals(entries, is_tax_free)
     currency = read_currency(sheet, totals.total or totals.due, entries)
     if (
         currency
@@ -57,7 +59,7 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
         and not sheet.has_cents
     ):
         sheet.decimal_mark = "."  # 1,480 yen are over a thousand, and 1.480 dinars are one and a bit
-        totals = read_totals(in_main_currency(entries_of(sheet)))
+        totals = read_totals(in_main_currency(entries_of(sheet)), is_tax_free)
     title = title_of(sheet)
     number = references.own_number(sheet, title.kind if title else "invoice")
     kind = _kind(title, totals, has_number=number is not None)

@@ -15,6 +15,7 @@ _REFERENCE = re.compile(
     r"(?:[A-Z]{1,4}[ -]{1,3}(?=\d))?[^\W_]+(?:(?:[-./\\_–]{1,2}| / | - (?=\d+\b(?![./ ]\w)))[^\W_]+)*"
 )
 _SPACED_DIGITS = re.compile(r"(?:[A-Z]{1,4} ?)?\d{1,6}(?: \d{2,6}){1,3}")
+_NUMBER_AND_DATE = re.compile(r"\d\w*(?: [/-] [\d./-]{8,10}|/ ?\d\d\.\d\d\.\d{4})$")
 _YEAR_AND_SERIAL = re.compile(r"20\d\d\.\d\d")
 _ORDER_CODE = re.compile(r"(?<![\w/-])PO[-/]?\d[\w/-]{2,}(?<![/-])")
 _SECOND_TITLE = re.compile(r" ?(?:[/&+-]|and|und|et) ?(?:[^\W\d_]+ ){1,3}", re.IGNORECASE)
@@ -53,7 +54,10 @@ def reference_at(cell: Cell, start: int) -> Reference | None:
     for label in cell.labels:
         if label.start == start and Role.NO in label.roles and len(label.key) > 1:
             start = skip_punctuation(cell, label.end)
-    match = _SPACED_DIGITS.fullmatch(cell.text, start) or _REFERENCE.match(cell.text, start)
+    # "4711 / 03.02.2026" is a number and its date, whereas "FV 3/02/2026" is all one number.
+    dates = (date.start for date in cell.dates if _NUMBER_AND_DATE.search(cell.text, start, date.end))
+    limit = next(dates, len(cell.text))
+    match = _SPACED_DIGITS.fullmatch(cell.text, start) or _REFERENCE.match(cell.text, start, limit)
     if not match:
         return None
     text, end = match.group().replace("–", "-"), match.end()

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _PUNCTUATION = re.compile(r"(?:[\s:.,;=/|*_#-]|\([^()]{0,30}\))*")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4})[.!?;] |(?<=[\d)€%])[.!?;] (?=[A-Z])| [|·•] ")
+_ABBREVIATED = {Role.INCLUDING, Role.EXCLUDING}  # "incl." ends no sentence
 _FAR = 12  # heights of the print
 
 
@@ -31,6 +32,14 @@ class Spot(NamedTuple):
         """True where it opens its cell or a part of it, as a label does and a word in prose does not."""
         before = self.cell.text[: self.label.start].rstrip()
         return not before or not (before[-1].isalpha() or before[-1] in "'’")
+
+    @property
+    def is_among_headings(self) -> bool:
+        """Headings that are set close together share a cell."""
+        cell = self.cell
+        follows = any(0 < self.label.start - each.end <= 2 for each in cell.labels)
+        known = sum(each.end - each.start for each in cell.labels)
+        return follows and known > 0.7 * len(cell.text) and not (cell.numerals or cell.dates)
 
     @property
     def has_colon(self) -> bool:
@@ -55,7 +64,8 @@ class Spot(NamedTuple):
             is_heading = not (cell.numerals or cell.dates) and any(
                 each.start == start for each in cell.labels
             )
-            return self._under(parse) if is_heading and self.leads and not self.has_colon else None
+            is_heading &= self.leads or self.is_among_headings
+            return self._under(parse) if is_heading and not self.has_colon else None
         beside = cell.after()
         if beside and skip_punctuation(beside, 0) == len(beside.text):
             beside = beside.after()
@@ -70,14 +80,18 @@ class Spot(NamedTuple):
         cell = self.cell
         left, right = cell.extent(self.label.start, self.label.end)
         if under := cell.below(reach, (left, right)):
-            if not self.leads and len(cell.words) > 6:
+            if not (self.leads or self.is_among_headings) and len(cell.words) > 6:
                 return parse(under, 0)  # a sentence that runs on
+            if rest := self._second_line(under):
+                return rest.value(parse)
             if under.labels and under.labels[0].start == 0 and under.labels[0].roles & self.label.roles:
                 repeated = Spot(under, under.labels[0])  # the same label in a second language
                 if repeated.value_start() == len(under.text) and not repeated.has_colon:
                     under = under.below(reach) or under
-            first = next(index for index, word in enumerate(under.words) if word.right > left)
-            return parse(under, under.starts[first] if self.label.start else 0)
+            first = next((index for index, word in enumerate(under.words) if word.right > left), 0)
+            # Values that are set close together share a cell, under several headings.
+            is_shared = self.label.start or ((before := cell.before()) and under.left < before.right)
+            return parse(under, under.starts[first] if is_shared else 0)
         # A value may be aligned to one side of its column and the heading to the other.
         after, before = cell.after(), cell.before()
         slack = 4 * cell.height
@@ -89,6 +103,16 @@ class Spot(NamedTuple):
             ),
         )
         return parse(under, 0) if under and not under.above(reach) else None
+
+    def _second_line(self, under: Cell) -> "Spot | None":
+        """The end of a label that wraps: "Purchase order" over "number", or "Date" over "/ tax point"."""
+        if not under.labels or under.labels[0].start > 2 or Role.NO in self.label.roles:
+            return None
+        rest = Spot(under, under.labels[0])
+        is_alternative = under.text.startswith("/") != self.cell.text.endswith("/")
+        is_number = Role.NO in rest.label.roles and rest.value_start() == len(under.text)
+        is_tight = under.top - self.cell.bottom < under.height / 2
+        return rest if is_tight and (is_alternative or is_number) and not self.has_colon else None
 
 
 class Sheet:
@@ -126,7 +150,14 @@ def skip_punctuation(cell: Cell, position: int) -> int:
 
 def sentence_around(cell: Cell, position: int) -> tuple[int, int]:
     start = 0
+    abbreviations = {label.end for label in cell.labels if label.roles & _ABBREVIATED}
     for stop in _SENTENCE_END.finditer(cell.text):
+        following = cell.text[stop.end() : stop.end() + 1]
+        is_tax_rate = (
+            Role.TAX in roles_between(cell, stop.start() - 4, stop.start()) and not following.isalpha()
+        )
+        if stop.group() == ". " and (stop.start() in abbreviations or is_tax_rate or following.islower()):
+            continue
         if stop.start() >= position:
             return start, stop.start()
         start = stop.end()

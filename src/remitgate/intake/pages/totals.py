@@ -38,13 +38,15 @@ class Totals(NamedTuple):
     hidden_by_old_balance: bool = False  # the only total printed includes what was owed before
 
 
-def read_totals(entries: list[Entry]) -> Totals:
+def read_totals(entries: list[Entry], is_tax_free: bool) -> Totals:
     figures = _Figures(entries)
     scores = {value: figures.score(value) for value in figures.candidates}
     value = max(scores, key=lambda value: (scores[value], value), default=None)
     if value is None or scores[value] < _MIN_SCORE:
         # Whoever is given an amount due and no total takes it for the total.
         is_mixed = figures.has_old_balance()
+        if is_tax_free and not is_mixed and (net := figures.untaxed_total()):
+            return Totals(total=net, net=net)
         return Totals(due=None if is_mixed else figures.due(None), hidden_by_old_balance=is_mixed)
     total, reckoned = figures.candidates[value], figures.sums[value]
     due = figures.due(total)
@@ -87,7 +89,18 @@ class _Figures:
 
     def _uncaptioned_largest(self) -> list[Entry]:
         """A total whose caption is unknown, or was misread, can still be proved by its sum."""
-        return sorted((*self._meaning[None], *self._meaning[Role.NET]), key=lambda entry: entry.value)[-1:]
+        under_taxes = (entry for entry in self._meaning[Role.TAX] if entry.strength < LIKELY)
+        unsure = (*self._meaning[None], *self._meaning[Role.NET], *under_taxes)
+        return sorted(unsure, key=lambda entry: entry.value)[-1:]
+
+    def untaxed_total(self) -> Entry | None:
+        """A net amount that nothing on the sheet exceeds."""
+        largest = max(
+            (each.value for each in self._entries if each.meaning is not Role.NOT_A_TOTAL), default=0
+        )
+        is_taxed = any(tax.value for tax in self._meaning[Role.TAX])
+        nets = (net for net in self._stated(Role.NET, LIKELY) if net.value == largest)
+        return None if is_taxed else next(nets, None)
 
     def _due_less_old_balance(self) -> list[Entry]:
         rests = (due.value - old for due in self._stated(Role.DUE) for old in self._unpaid_old_balances())
@@ -158,7 +171,8 @@ class _Figures:
         for other, other_sum in self.sums.items():
             if other_sum and other_sum.base.value == value and other != value:
                 is_settled = len(other_sum.having(*_SETTLEMENTS)) == len(other_sum.terms)
-                is_withheld = self.candidates[other].meaning is Role.DUE and entry.meaning is Role.GROSS
+                is_taxed = entry.meaning is Role.GROSS or bool(reckoned and reckoned.having(Role.TAX))
+                is_withheld = is_taxed and self.candidates[other].meaning is Role.DUE
                 is_withheld &= not other_sum.having(Role.TAX)
                 score += 2 if is_settled or is_withheld else -2.5
         if any(paid.value and value + paid.value in self.candidates for paid in self._stated(Role.PREPAID)):
@@ -167,7 +181,18 @@ class _Figures:
             _weight(each) > 2 and each.value > value for each in self.candidates.values()
         ):
             score -= 0.7  # the total of one section, or of one rate of tax
+        if self._is_in_an_annex(value):
+            score -= 3
         return score if value else min(score, _MIN_SCORE)
+
+    def _is_in_an_annex(self, value: Decimal) -> bool:
+        """Pages after the amount to pay give details and examples. Their sums count if they lead to it."""
+        asked = [due for due in self._stated(Role.DUE, LIKELY) if due.value]
+        first_page = self._entries[self._places[value][0]].cell.row.page
+        if not asked or asked[0].cell.row.page >= first_page:
+            return False
+        settled = (Role.PREPAID, Role.OLD_BALANCE, Role.DISCOUNT, Role.ROUNDING)
+        return not any(self.printed(abs(value - due.value), settled) for due in asked)
 
     def _unpaid_old_balances(self) -> set[Decimal]:
         paid = [entry.value for entry in self._stated(Role.PREPAID)]

@@ -62,6 +62,7 @@ class Role(StrEnum):
     EXCLUDING = auto()
     INCLUDING = auto()
     TAX = auto()
+    EXEMPT = auto()  # says that no tax is charged
     DUE = auto()
     PREPAID = auto()
     OLD_BALANCE = auto()
@@ -73,6 +74,9 @@ class Role(StrEnum):
     # Parties.
     SELLER = auto()
     BUYER = auto()
+    SENDER = auto()  # heads the seller's address, but is also part of names: "Van"
+    ADDRESSEE = auto()  # the same for the buyer
+    ATTENTION = auto()  # stands in or above the address of whoever receives a letter
     SHIP_TO = auto()
     HOLDER = auto()  # of the account to be paid
     NAME = auto()
