@@ -13,6 +13,8 @@ from remitgate.intake.pages.vocabulary import Role
 from remitgate.intake.reading import Anchor
 
 _LETTERS = re.compile(r"[^\W\d_]")
+_LONG_WORD = re.compile(r"[^\W\d_]{6}")  # longer than any currency's sign
+_MAX_WRAPPED_WORDS = 10
 _MAX_SHARED_CAPTION = 8  # amounts in one row
 _TOTALS = {Role.TOTAL, Role.GROSS, Role.DUE, Role.AMOUNT, Role.NET}
 # The first of these that a caption holds decides it: "total discount" is a discount.
@@ -138,10 +140,22 @@ def _caption_to_the_left(cell: Cell, sheet: Sheet) -> tuple[Caption, bool]:
         if not left:
             break
         if _has_words(left.text) and not _is_item_detail(left, sheet):
-            return _wrapped_caption(left, cell), is_first
+            return _qualified_caption(left) or _wrapped_caption(left, cell), is_first
         is_first &= not _is_amount(left)
         left = left.before()
     return Caption(), is_first
+
+
+def _qualified_caption(qualifier: Cell) -> Caption | None:
+    """ "Net" or "gross" may have a column of its own, between the caption and its amount."""
+    before = qualifier.before()
+    if (
+        not (before and len(qualifier.words) == 1 and qualifier.roles & {Role.NET, Role.GROSS})
+        or before.numerals
+    ):
+        return None
+    caption = caption_in(before, 0, len(before.text))
+    return caption if caption.strength == SURE and caption.meaning in (*_DECISIVE, Role.DUE) else None
 
 
 def _wrapped_caption(line: Cell, amount: Cell) -> Caption:
@@ -149,9 +163,11 @@ def _wrapped_caption(line: Cell, amount: Cell) -> Caption:
     alone = _caption_at_end(line)
     for upper, lower in ((line, line.below(0.5)), (line.above(0.5), line)):
         other = lower if upper is line else upper
-        if not (upper and lower and other) or other.after() not in (None, amount) or _has_money(other):
+        if not (upper and lower and other) or len(upper.words) + len(lower.words) > _MAX_WRAPPED_WORDS:
             continue
-        joined = Cell([*upper.words, *lower.words], line.row, line.position, by_ocr=False)
+        if _has_money(other) or other.after() not in (None, amount):
+            continue
+        joined = upper.continued_by(lower)
         whole = _caption_at_end(joined)
         is_one_phrase = any(label.start < len(upper.text) < label.end for label in joined.labels)
         is_shared = other.after() is amount or (is_one_phrase and not alone.meaning)
@@ -215,10 +231,12 @@ def _caption_at_end(cell: Cell) -> Caption:
 
 def caption_in(cell: Cell, start: int, end: int) -> Caption:
     labels = [label for label in cell.labels if start <= label.start < end]
+    if not labels:
+        return Caption()
     roles = {role for label in labels for role in label.roles}
     if Role.TAX in roles and Role.INCLUDING in roles and not roles & {*_TOTALS, Role.PREPAID} - {Role.AMOUNT}:
         roles.discard(Role.INCLUDING)  # "incl. 19% VAT" captions the tax itself
-    elif labels and Role.INCLUDING in labels[0].roles and Role.TAX in roles:
+    elif Role.INCLUDING in labels[0].roles and Role.TAX in roles:
         roles = {Role.TAX}
     if Role.DUE_DATE in roles and (roles & _TOTALS or any(start <= date.start < end for date in cell.dates)):
         roles.add(Role.DUE)  # "Total due by 3 May"
@@ -265,7 +283,9 @@ def _meaning(roles: set[Role]) -> Role | None:
 
 
 def _has_words(text: str) -> bool:
-    return _LETTERS.search(text) is not None and len(_LETTERS.findall(SIGN.sub("", text))) > 1
+    if not _LETTERS.search(text):
+        return False
+    return _LONG_WORD.search(text) is not None or len(_LETTERS.findall(SIGN.sub("", text))) > 1
 
 
 def _is_amount(cell: Cell) -> bool:

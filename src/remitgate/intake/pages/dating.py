@@ -21,6 +21,7 @@ from remitgate.intake.pages.vocabulary import Role
 from remitgate.intake.reading import Found
 
 _HEAD_ROWS = 30
+_MAX_DATE_CHARACTERS = 22
 _WEEKDAY_OR_PLACE = re.compile(r"[^\W\d][^\d:,]{1,30}, ?(?:[^\W\d]{1,4}\.? )?")
 _QUALIFIER = re.compile(r"[^:]{1,60}: ?")
 _TERM = re.compile(r"\d{1,3} [^\W\d]{2,8}[ (,-]+")  # "14 dni (2026-12-29)"
@@ -75,7 +76,17 @@ def date_at(cell: Cell, start: int) -> Dated | None:
             gap = cell.text[start : printed.start]
             is_next = not gap.strip("( ") or _WEEKDAY_OR_PLACE.fullmatch(gap) or _TERM.fullmatch(gap)
             return Dated(cell, printed) if is_next else None
-    return None
+    return _wrapped_date(cell, start)
+
+
+def _wrapped_date(cell: Cell, start: int) -> Dated | None:
+    """One that begins at the end of a line and ends on the next."""
+    is_begun = len(cell.text) - start < _MAX_DATE_CHARACTERS and any(map(str.isdigit, cell.text[start:]))
+    if not (rest := cell.below(0.6) if is_begun else None):
+        return None
+    joined = cell.continued_by(rest)
+    broken = (each for each in joined.dates if each.start == start and each.end > len(cell.text))
+    return next((Dated(joined, printed) for printed in broken), None)
 
 
 def _is(number: Reference | None, dated: Dated) -> bool:
@@ -148,7 +159,9 @@ def _due_dates(sheet: Sheet) -> Iterator[Dated]:
     for spot in sheet.spots(Role.UNTIL):
         dated = date_at(spot.cell, spot.value_start()) or (None if spot.leads else spot.value(date_at))
         said = sentence_roles(spot.cell, spot.label.start)
-        wanted = {Role.DUE} if Role.FILLER in spot.label.roles else {Role.PAY, Role.DUE, Role.TERMS}
+        wanted = (
+            {Role.DUE} if Role.FILLER in spot.label.roles else {Role.PAY, Role.DUE, Role.TERMS, Role.TRANSFER}
+        )
         if dated and said & wanted and not said & {Role.PREPAID, Role.PERIOD} and not _is_for_discount(dated):
             yield dated
     for cell, label in sheet.spots(Role.DEBITED):
@@ -158,6 +171,19 @@ def _due_dates(sheet: Sheet) -> Iterator[Dated]:
     for spot in sheet.spots(Role.DUE, Role.TERMS):
         if dated := date_at(spot.cell, spot.value_start()):
             yield dated
+    yield from filter(None, map(_first_instalment, sheet.spots(Role.TERMS, Role.DUE_DATE)))
+
+
+def _first_instalment(spot: Spot) -> Dated | None:
+    """Under a heading such as "Payment terms", a small table of dates and amounts."""
+    row = spot.cell.row.next if spot.label.start == 0 and spot.value_start() == len(spot.cell.text) else None
+    if row and not any(cell.dates or cell.numerals for cell in row.cells):
+        is_history = any(cell.roles & {Role.PREPAID, Role.EARLY, Role.DESCRIPTION} for cell in row.cells)
+        row = None if is_history else row.next
+    if not row or not any(numeral.is_money for cell in row.cells for numeral in cell.numerals):
+        return None
+    dated = date_at(row.cells[0], 0)
+    return dated if dated and not any(cell.roles & {Role.PREPAID, Role.EARLY} for cell in row.cells) else None
 
 
 def _dates_on_terms(sheet: Sheet, issue: Dated, terms_days: int) -> Iterator[Dated]:

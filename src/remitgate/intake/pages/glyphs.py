@@ -46,6 +46,7 @@ class Run:
     characters: list[str]
     boxes: list[Box]
     gap: Gap
+    _box: Box | None = None
 
     @property
     def after_space(self) -> bool:
@@ -57,8 +58,11 @@ class Run:
 
     @property
     def box(self) -> Box:
-        first, last = self.boxes[0], self.boxes[-1]
-        return min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3])
+        """Only to be asked once the run is complete."""
+        if self._box is None:
+            lefts, bottoms, rights, tops = zip(self.boxes[0], self.boxes[-1], strict=True)
+            self._box = min(lefts), min(bottoms), max(rights), max(tops)
+        return self._box
 
 
 class Contents(NamedTuple):
@@ -119,8 +123,13 @@ def _characters(text_page: Any, count: int) -> Iterator[tuple[int, str]]:
 
 
 def _apart(one: Box, other: Box, size: float) -> bool:
-    gap = max(other[0] - one[2], one[0] - other[2], other[1] - one[3], one[1] - other[3])
-    return gap > size / 2
+    gap = size / 2
+    return (
+        other[0] - one[2] > gap
+        or one[0] - other[2] > gap
+        or other[1] - one[3] > gap
+        or one[1] - other[3] > gap
+    )
 
 
 def _address(handle: Any) -> int:

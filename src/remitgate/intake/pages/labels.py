@@ -32,6 +32,8 @@ def find_labels(text: str, folded: str, by_ocr: bool) -> list[Label]:
     while first < len(tokens):
         key, longest, following = "", None, first + 1
         for last in range(first, len(tokens)):
+            if last > first and ": " in folded[tokens[last - 1][2] : tokens[last][1]]:
+                break  # what follows a colon is the value
             key += tokens[last][0]
             place = bisect_left(known.ordered, key)
             if place == len(known.ordered) or not known.ordered[place].startswith(key):

@@ -60,6 +60,10 @@ class Cell:
     def anchor(self, start: int = 0, end: int | None = None) -> Anchor:
         return anchor_of(self.words_in(start, end or len(self.text)), self.row.page)
 
+    def continued_by(self, lower: Cell) -> Cell:
+        """Two lines as one, for what wraps."""
+        return Cell([*self.words, *lower.words], self.row, self.position, by_ocr=False)
+
     def before(self) -> Cell | None:
         return self.row.cells[self.position - 1] if self.position else self._level_with(-1)
 

@@ -36,6 +36,8 @@ _SIGN = "|".join(
     r"(?<![^\W\d])" * sign[0].isalpha() + re.escape(sign) + r"(?![^\W\d])" * sign[-1].isalpha()
     for sign in sorted(SIGNS, key=len, reverse=True)
 )
+# Looking at the first character spares trying every sign at every place.
+_SIGN = f"(?=[{re.escape(''.join(sorted({sign[0] for sign in SIGNS})))}])(?:{_SIGN})"
 SIGN = re.compile(_SIGN)
 
 _SIGNS_WITH_A_DECIMAL_POINT = ("$", "US$", "£", "₹")

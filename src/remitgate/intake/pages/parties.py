@@ -35,7 +35,9 @@ _WEIGHTS = {
 }
 _ADDRESSED = {"heads an address", "heads the sender's line"}
 _MIN_SCORE = 1.5
-_DOMAIN = re.compile(r"(?:@|www\.|https?://)(?:www\.)?([a-z0-9-]{3,})")
+_DOMAIN = re.compile(
+    r"(?:@|www\.|https?://|(?<!\S)(?=[a-z0-9-]{3,40}\.(?:com|net|org|[a-z]{2})(?![\w@])))(?:www\.)?([a-z0-9-]{3,})"
+)
 _POSTCODE = re.compile(
     r"\b(?:\d{4,6}|\d\d-\d{3}|\d{3} \d\d|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z\d] [A-Z\d]{3,4})\b"
 )
@@ -44,6 +46,7 @@ _IDENTIFIER = re.compile(r":|^[A-Z]{0,2}\d[\d ]{4,}")
 _STRIP_HEADINGS = {Role.NO, Role.DATE, Role.DUE_DATE, Role.ORDER, Role.LOOSE_ORDER, Role.TERMS, Role.METHOD}
 _HEAD_ROWS = 24
 _FOOT_ROWS = 6
+_LARGE = 1.2  # times other print
 _LETTERHEAD_POINTS = 75  # from the top; an envelope's window begins lower
 _MAX_NAMES = 200  # of each sort
 _MIN_LIKENESS = 80
@@ -109,11 +112,12 @@ def _evidence(sheet: Sheet, domains: set[str]) -> Iterator[tuple[Name, str]]:
 
 def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
     head = takewhile(lambda row: row not in sheet.item_headings, sheet.rows[:_HEAD_ROWS])
-    is_first = True
-    for cell in (cell for row in head for cell in row.cells[:6]):
-        name = name_at(cell, 0)
-        if not name or cell.text.endswith((",", "!", "?")) or not (name.has_legal_form or _opens_block(cell)):
-            continue
+    names = [name for row in head for cell in row.cells[:6] if (name := _name_over_block(cell))]
+    # Of names that stand side by side, the one in larger print is met first.
+    level = names[:1] + [name for name in names[1:] if _is_beside(name.cell, names[0].cell)]
+    first = max(level, key=lambda name: name.cell.height > _LARGE * names[0].cell.height, default=None)
+    for name in names:
+        cell, is_first = name.cell, name is first
         block = list(_block(cell, lines=6))
         if len(block) > 1 and (spelled := name_at(block[1], 0)) and spelled.stem.startswith(name.stem):
             name = spelled  # the name in full, under its logo
@@ -121,10 +125,9 @@ def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
             yield name, "comes first"
             if cell.top < _LETTERHEAD_POINTS:
                 yield name, "tops the page"
-            is_first = False
         if _is_written_to(block):
             yield name, "is written to"
-        if cell.height > 1.2 * sheet.print_height:
+        if cell.height > _LARGE * sheet.print_height:
             yield name, "is large"
         if _is_address_line(name):
             yield name, "heads the sender's line"
@@ -132,6 +135,19 @@ def _letterhead(sheet: Sheet) -> Iterator[tuple[Name, str]]:
             yield name, "heads an address"
         if any(_CONTACT.search(each.folded) for each in block):
             yield name, "heads contact details"
+
+
+def _is_beside(cell: Cell, upper: Cell) -> bool:
+    return cell.top < upper.bottom + upper.height and (cell.right < upper.left or upper.right < cell.left)
+
+
+def _name_over_block(cell: Cell) -> Name | None:
+    name = name_at(cell, 0)
+    if not name or cell.text.endswith((",", "!", "?")):
+        return None
+    town = cell.below(0.9)
+    is_street = cell.numerals and not _is_address_line(name) and town and _POSTCODE.match(town.text)
+    return name if name.has_legal_form or (_opens_block(cell) and not is_street) else None
 
 
 def _footer(sheet: Sheet) -> Iterator[tuple[Name, str]]:
@@ -227,13 +243,15 @@ def _is_salesperson(heading: Cell) -> bool:
 
 def _by_heading(heading: Cell, sheet: Sheet) -> Name | None:
     """The name is beside the heading or in the block under it: after "Name:" if there is one, else first."""
-    block = list(
-        takewhile(lambda cell: cell.row not in sheet.item_headings, _block(heading, lines=6, reach=2.2))
-    )[1:]
+    below = islice(_block(heading, lines=6, reach=3), 1, None)
+    block = list(takewhile(lambda cell: cell.row not in sheet.item_headings, below))
     for cell in block:
         if cell.labels and cell.labels[0].start == 0 and Role.NAME in cell.labels[0].roles:
             spot = Spot(cell, cell.labels[0])
-            if (spot.has_colon or spot.label.end == len(cell.text)) and (name := spot.value(name_at)):
+            is_label = spot.has_colon or (
+                spot.label.end == len(cell.text) and not _heads_figures(cell, sheet)
+            )
+            if is_label and (name := spot.value(name_at)):
                 return name
     beside = heading.after()
     right = name_at(beside, 0) if beside else None
@@ -245,6 +263,10 @@ def _by_heading(heading: Cell, sheet: Sheet) -> Name | None:
     under = name_at(first, 0) if (first := next(lines, None)) else None
     is_close = beside is not None and beside.left - heading.right < 6 * heading.height
     return right if right and (is_close or not under) else under
+
+
+def _heads_figures(cell: Cell, sheet: Sheet) -> bool:
+    return (table := sheet.tables.get(cell.row)) is not None and cell.row in table.headings
 
 
 def _block(first: Cell, lines: int = 4, reach: float = 0.9) -> Iterator[Cell]:

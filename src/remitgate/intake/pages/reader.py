@@ -50,8 +50,9 @@ def read_pages(pages: list[Page], hints: Hints) -> list[Reading]:
 
 def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
     entries = in_main_currency(entries_of(sheet))
-    is_tax_free = any(sheet.spots(Role.EXEMPT))
-    totals = read_totals(entries, is_tax_free)
+    title = title_of(sheet)
+    is_tax_free, is_credit = any(sheet.spots(Role.EXEMPT)), title is not None and title.kind == "credit_note"
+    totals = read_totals(entries, is_tax_free, is_credit)
     currency = read_currency(sheet, totals.total or totals.due, entries)
     if (
         currency
@@ -59,10 +60,9 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
         and not sheet.has_cents
     ):
         sheet.decimal_mark = "."  # 1,480 yen are over a thousand, and 1.480 dinars are one and a bit
-        totals = read_totals(in_main_currency(entries_of(sheet)), is_tax_free)
-    title = title_of(sheet)
+        totals = read_totals(in_main_currency(entries_of(sheet)), is_tax_free, is_credit)
     number = references.own_number(sheet, title.kind if title else "invoice")
-    kind = _kind(title, totals, has_number=number is not None)
+    kind = _kind(title, totals, looks_billed=bool(number or (totals.due and sheet.item_headings)))
     terms = payment.terms_days(sheet)
     dates = read_dates(sheet, number, terms.value if terms else None, is_american(sheet, currency))
     parties = read_parties(sheet, hints.company_name)
@@ -108,10 +108,10 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
     )
 
 
-def _kind(title: Title | None, totals: Totals, has_number: bool) -> DocumentKind:
+def _kind(title: Title | None, totals: Totals, looks_billed: bool) -> DocumentKind:
     has_amount = bool(totals.total or totals.due or totals.hidden_by_old_balance)
     if title is None or (title.kind in BILLS and not title.is_heading):
-        kind = (title.kind if title else "invoice") if has_amount and (has_number or title) else "other"
+        kind = (title.kind if title else "invoice") if has_amount and (looks_billed or title) else "other"
     else:
         kind = title.kind
     is_negative = totals.total is not None and totals.total.numeral.is_negative

@@ -125,7 +125,7 @@ def _after_title(spot: Spot, role: Role) -> tuple[float, Reference] | None:
         return (4 if spot.leads else 3) - 1.5 * bool(_PROSE.match(cell.text, value.end)), value
     # A bare title may have anything beside or under it, such as a street's number.
     is_whole = value.end == len(value.cell.text) or value.cell.text.startswith("#")
-    return (3 if spot.has_colon else 2.5, value) if is_whole and spot.leads else None
+    return (3.6 if spot.has_colon else 2.5, value) if is_whole and spot.leads else None
 
 
 def _after_longer_title(spot: Spot) -> tuple[float, Reference] | None:

@@ -38,10 +38,12 @@ class Totals(NamedTuple):
     hidden_by_old_balance: bool = False  # the only total printed includes what was owed before
 
 
-def read_totals(entries: list[Entry], is_tax_free: bool) -> Totals:
+def read_totals(entries: list[Entry], is_tax_free: bool, is_credit: bool) -> Totals:
     figures = _Figures(entries)
     scores = {value: figures.score(value) for value in figures.candidates}
     value = max(scores, key=lambda value: (scores[value], value), default=None)
+    if is_credit and value is not None:
+        value = figures.correction_of(value) or value
     if value is None or scores[value] < _MIN_SCORE:
         # Whoever is given an amount due and no total takes it for the total.
         is_mixed = figures.has_old_balance()
@@ -92,6 +94,19 @@ class _Figures:
         under_taxes = (entry for entry in self._meaning[Role.TAX] if entry.strength < LIKELY)
         unsure = (*self._meaning[None], *self._meaning[Role.NET], *under_taxes)
         return sorted(unsure, key=lambda entry: entry.value)[-1:]
+
+    def correction_of(self, before: Decimal) -> Decimal | None:
+        """A credit note may restate the bill as it was and as it should be. It is worth the difference."""
+        restated = {
+            value for value, each in self.candidates.items() if each.meaning in (Role.GROSS, Role.TOTAL)
+        }
+        differences = (
+            value
+            for value, each in self.candidates.items()
+            if (each.meaning is Role.DUE or each.numeral.is_negative) and _weight(each) > 1
+        )
+        is_negative = self.candidates[before].numeral.is_negative
+        return None if is_negative else next((v for v in differences if v and before - v in restated), None)
 
     def untaxed_total(self) -> Entry | None:
         """A net amount that nothing on the sheet exceeds."""
@@ -197,6 +212,9 @@ class _Figures:
     def _unpaid_old_balances(self) -> set[Decimal]:
         paid = [entry.value for entry in self._stated(Role.PREPAID)]
         old = [entry.value for entry in self._stated(Role.OLD_BALANCE, LIKELY)]
+        paid += [
+            entry.value for entry in self._meaning[None] if entry.numeral.is_negative and entry.value in old
+        ]
         if not all(old) or any(value in paid or value == sum(paid) for value in old):
             return set()
         return {value - payment for value in old for payment in (0, sum(paid), *paid)}
