@@ -77,6 +77,18 @@ def test_an_outlook_message_keeps_its_sender_and_hides_what_its_html_hides():
     assert (envelope.sender, envelope.subject, envelope.text) == ("ap@birchworks.example", "Bill", "Grüße")
 
 
+def test_an_outlook_message_gives_the_bill_in_its_body_and_those_attached():
+    body = "<br>".join(invoice_text(number="BW-1").splitlines())
+    message = outlook(body, first=pdf(invoice_text(number="BW-2")), inner=outlook(a=ubl(number="BW-3")))
+    assert (sorted(numbers(message)), problems(message)) == (["BW-1", "BW-2", "BW-3"], [])
+
+
+def test_an_outlook_message_that_is_cut_short_has_a_cause():
+    message = outlook(a=ubl())
+    (problem,) = problems(message[:1024])
+    assert "corrupt" in problem
+
+
 def test_html_is_taken_out_of_outlooks_rtf():
     rtf = rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f0 Arial;}}"
     rtf += rb"{\*\htmltag <p>}\htmlrtf x\htmlrtf0 \'80\u322?}"

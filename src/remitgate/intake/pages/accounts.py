@@ -20,7 +20,7 @@ _MASK = re.compile(r"[*•]|xxx")
 _LOOKALIKES = {"n": str.maketrans("oilsbz", "011582"), "a": str.maketrans("01582", "oisbz"), "c": {}}
 _POLISH = re.compile(r"(?<![\w ]\d)(?<!\w)\d\d(?: ?\d{4}){6}(?! ?\d)")
 _CZECH = re.compile(r"(?:\d{1,6}-)?\d{2,10} ?/ ?\d{4}\b")
-_ROUTING = re.compile(r"\d{9}\b")
+_ROUTING = re.compile(r"\d(?:[ -]?\d){8}\b")
 _SORT_CODE = re.compile(r"\d\d[ -]?\d\d[ -]?\d\d\b")
 _ACCOUNT_NUMBER = re.compile(r"\d(?:[ -]?\d){3,16}(?![\w/*])")
 _MAX_PAIRED = 16
@@ -146,7 +146,7 @@ def _paired(sheet: Sheet, role: Role, pattern: re.Pattern[str]) -> Iterator[Foun
             )
             with suppress(InputError):
                 if role is Role.ROUTING:
-                    yield Found(us_account(bank.group(), number.group()), anchor)
+                    yield Found(us_account(re.sub("[ -]", "", bank.group()), number.group()), anchor)
                 else:
                     yield Found(domestic_account("GB", bank.group() + number.group()), anchor)
 

@@ -14,6 +14,7 @@ from remitgate.intake.reading import Anchor
 
 _LETTERS = re.compile(r"[^\W\d_]")
 _LONG_WORD = re.compile(r"[^\W\d_]{6}")  # longer than any currency's sign
+_COUNT_WITH_UNIT = re.compile(r"\d+[^\W\d_]{2,4}")  # "28PCS"
 _MAX_WRAPPED_WORDS = 10
 _MAX_SHARED_CAPTION = 8  # amounts in one row
 _TOTALS = {Role.TOTAL, Role.GROSS, Role.DUE, Role.AMOUNT, Role.NET}
@@ -185,7 +186,9 @@ def _is_item_detail(cell: Cell, sheet: Sheet) -> bool:
     table, before = sheet.tables.get(cell.row), cell.before()
     if not (table and table.lists_items and before and len(cell.words) <= 2):
         return False
-    if cell.numerals and cell.numerals[0].start == 0 and not cell.numerals[0].is_percent:
+    if _COUNT_WITH_UNIT.fullmatch(cell.text) or (
+        cell.numerals and cell.numerals[0].start == 0 and not cell.numerals[0].is_percent
+    ):
         return True
     is_item = _has_words(cell.row.cells[0].text) and Role.DESCRIPTION in table.column(cell.row.cells[0])
     is_among_items = cell.row.previous in table.headings or any(

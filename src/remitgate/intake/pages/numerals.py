@@ -42,12 +42,13 @@ SIGN = re.compile(_SIGN)
 
 _SIGNS_WITH_A_DECIMAL_POINT = ("$", "US$", "£", "₹")
 _MINUS = "[-−–]"
+# Many fonts lack the narrow space that groups thousands, which then comes out as U+FFFD.
 _NUMERAL = re.compile(
     rf"""
     (?P<open>\()? (?P<minus> (?<![\w.-]){_MINUS} | \(-\)\ ? | ^{_MINUS}\ )?
-    (?: (?P<before>{_SIGN}) \ ? (?P<inner_minus>{_MINUS}\ ?)? | (?<![\w/])(?<!\w-)(?<!\d[.,:]) )
+    (?: (?P<before>{_SIGN}) \ ? (?P<inner_minus>{_MINUS}\ ?)? | (?<![\w/])(?<!\w-)(?<!\d[.,:\ufffd]) )
     (?P<digits>
-        (?: [1-9]\d{{0,2}} (?P<group>[ .,'’]) \d{{3}} (?:(?P=group)\d{{3}}){{0,3}}
+        (?: [1-9]\d{{0,2}} (?P<group>[ .,'’\ufffd]) \d{{3}} (?:(?P=group)\d{{3}}){{0,3}}
           | [1-9]\d? (?:,\d\d){{1,3}} ,\d{{3}}  # lakhs and crores
         ) (?:[.,]\d{{1,4}})?
       | \d{{1,12}} (?:[.,]\d{{1,6}})?
@@ -77,7 +78,7 @@ class Numeral(NamedTuple):
 
     def readings(self, decimal_mark: str | None) -> tuple[Decimal, ...]:
         """Unsigned. 1.480 has two readings until the document's decimal mark is known."""
-        digits = re.sub("[ '’]", "", self.digits)
+        digits = re.sub("[ '’\ufffd]", "", self.digits)
         whole = Decimal(re.sub("[.,]", "", digits))
         marks = re.findall("[.,]", digits)
         if not marks or (marks.count(marks[-1]) > 1 and len(digits.rpartition(marks[-1])[2]) == 3):

@@ -23,6 +23,7 @@ _NET_DAYS = re.compile(r"\b(?:nett?o?|n/) ?(\d{1,3})\b(?![.,]\d| ?[%€]| \d)")
 _SHORT_DISCOUNT = re.compile(r"\b(\d(?:[.,]\d\d?)?) ?(?:%[ /]*|/)(\d\d?),? (?:net|n/) ?\d{1,3}\b")
 _COUNT_BEFORE = re.compile(r"(?<![\d.,])(\d{1,3})[ -]?$")
 _MAX_DISCOUNT_PERCENT = 10
+_ASIDES = {Role.EARLY, Role.DISCOUNT, Role.NOT_A_TOTAL, Role.OTHER_DATE}  # their days are not the terms
 
 
 def payment_method(sheet: Sheet, paid: Found[bool] | None) -> Found[Method] | None:
@@ -134,10 +135,18 @@ def terms_days(sheet: Sheet) -> Found[int] | None:
             Role.DUE,
             Role.DUE_DATE,
         }
-        is_aside = said & {Role.EARLY, Role.DISCOUNT, Role.NOT_A_TOTAL, Role.OTHER_DATE}
+        is_aside = said & _ASIDES or _takes_off_percent(spot)
         if (is_labelled or is_about_paying) and not is_aside and (days := _days(spot)):
             return days
     return None
+
+
+def _takes_off_percent(days: Spot) -> bool:
+    """As in "7 days -2 %", which offers a discount without the word."""
+    return any(
+        each.is_percent and each.is_negative and 0 <= each.start - days.label.end <= 2
+        for each in days.cell.numerals
+    )
 
 
 def _days(spot: Spot) -> Found[int] | None:
@@ -161,7 +170,10 @@ def early_discount(sheet: Sheet) -> Found[Discount] | None:
             return Found(
                 Discount(Decimal(short[1].replace(",", ".")), int(short[2])), cell.anchor(*short.span())
             )
-    for spot in sheet.spots(Role.EARLY, Role.DISCOUNT):
+    for spot in (
+        *sheet.spots(Role.EARLY, Role.DISCOUNT),
+        *filter(_takes_off_percent, sheet.spots(Role.DAYS)),
+    ):
         is_about_paying = sentence_roles(spot.cell, spot.label.start) & {Role.EARLY, Role.PAY, Role.TERMS}
         for start, end in (
             _clause(spot.cell, spot.label.start),

@@ -61,7 +61,10 @@ def _read(sheet: Sheet, pages: list[Page], hints: Hints) -> Reading:
     ):
         sheet.decimal_mark = "."  # 1,480 yen are over a thousand, and 1.480 dinars are one and a bit
         totals = read_totals(in_main_currency(entries_of(sheet)), is_tax_free, is_credit)
-    number = references.own_number(sheet, title.kind if title else "invoice")
+    is_reversal = totals.total and totals.total.numeral.is_negative and any(sheet.spots(Role.CREDIT_NUMBER))
+    number = references.own_number(
+        sheet, "credit_note" if is_reversal else title.kind if title else "invoice"
+    )
     kind = _kind(title, totals, looks_billed=bool(number or (totals.due and sheet.item_headings)))
     terms = payment.terms_days(sheet)
     dates = read_dates(sheet, number, terms.value if terms else None, is_american(sheet, currency))

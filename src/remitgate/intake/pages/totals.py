@@ -196,6 +196,12 @@ class _Figures:
             _weight(each) > 2 and each.value > value for each in self.candidates.values()
         ):
             score -= 0.7  # the total of one section, or of one rate of tax
+        if (
+            entry.strength < LIKELY
+            and not reckoned
+            and any(net.value > value for net in self._stated(Role.NET))
+        ):
+            score -= 1  # only its column speaks for it, and it is less than a net amount
         if self._is_in_an_annex(value):
             score -= 3
         return score if value else min(score, _MIN_SCORE)
@@ -247,6 +253,15 @@ class _Figures:
         ]
         if total and not stated:  # a second "Total", after the deposit or the old balance
             stated = [entry for entry in self.candidates.values() if _weight(entry) > 1 and rank(entry)[0]]
+        if total and not stated:  # under any caption, what is left once the deposit is taken off
+            rests = (total.value - paid.value for paid in self._stated(Role.PREPAID, LIKELY) if paid.value)
+            last = self._places[total.value][0]
+            stated = [
+                self._entries[place]
+                for rest in rests
+                for place in self._places.get(rest, ())
+                if place > last and self._entries[place].meaning is None
+            ]
         return max(stated, key=rank, default=None)
 
     def stated_tax(self, summed: tuple[Entry, ...], total: Decimal) -> tuple[Entry, ...]:
