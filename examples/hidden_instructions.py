@@ -40,7 +40,7 @@ def main() -> None:
     with sandbox("--standing") as (url, key), Client(url, key) as remitgate:
 
         def pay(payee: str, amount: str) -> None:
-            decision = remitgate.request_payment(payee=payee, amount=amount, currency="USD", reference="2041")
+            decision = remitgate.request_payment(payee=payee, amount=amount, currency="USD", reference="DEC")
             print(f"  {amount} USD to {payee}: {decision.outcome}")
             for finding in decision.findings:
                 print(f"    {finding.code}: {finding.says} {', '.join(finding.cites)}".rstrip())

@@ -83,7 +83,7 @@ def test_the_mcp_client_through_allow_hold_escalate_and_deny(server):
             assert await call("request_payment", **terms, idempotency_key="k") == first
             others = [
                 await call("request_payment", **terms | change)
-                for change in ({"account": THIEF}, {}, {"amount": "100.01"})
+                for change in ({"account": THIEF, "amount": fresh_amount()}, {}, {"amount": "100.01"})
             ]
             assert [each["outcome"] for each in (first, *others)] == ["allow", "hold", "escalate", "deny"]
             assert (await call("wait_for_decision", id=first["id"]))["state"] == "settled"

@@ -217,6 +217,19 @@ def test_a_debt_is_not_paid_once_with_its_bill_and_once_without(office):
     assert office.pay(approved).amount == 70_00
 
 
+def test_a_bill_is_freed_when_the_payment_without_it_is_cancelled_or_old(office):
+    issue(office)
+    waiting = transfer(office, 70, account=OTHER)
+    assert codes(office[first := office.ordered_bill("1", 70)]) == ["paid_by_agent"]
+    office.do("controller", cmd.CancelPayment, waiting.subject)
+    assert codes(office[first]) == []
+    transfer(office, 71)
+    second = office.ordered_bill("2", 71)
+    office.wait(22)
+    office.do("controller", cmd.Resolve, second, "paid_by_agent", "Owed too.")
+    assert codes(office[second]) == []
+
+
 def test_what_may_have_left_in_a_gap_never_leaves_again(office):
     issue(office)
     reserved, waiting = transfer(office, 5), transfer(office, 5)

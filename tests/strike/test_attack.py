@@ -34,7 +34,7 @@ def test_with_no_controls_every_family_and_invariant_is_reached():
 
 def test_the_default_has_no_finding_at_depth_three_and_its_states_are_pinned():
     result = struck(small(), depth=3)
-    assert (result.breaches, result.exhausted, result.states) == ((), True, 45_958)
+    assert (result.breaches, result.exhausted, result.states) == ((), True, 62_200)
 
 
 @pytest.mark.parametrize(("depth", "states"), [(0, 18), (1, 637), (2, 11_445)])

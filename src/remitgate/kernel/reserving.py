@@ -6,6 +6,7 @@ from remitgate.kernel import events as ev
 from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.controls.credit_notes import CreditNotes
+from remitgate.kernel.controls.duplicates import PAID_BY_AGENT
 from remitgate.kernel.controls.mandates import Mandates
 from remitgate.kernel.controls.verified_accounts import ACCOUNT_MISSING
 from remitgate.kernel.draft import Draft
@@ -59,6 +60,9 @@ def withdraw(draft: Draft, proposal: Proposal, because: tuple[Finding, ...]) -> 
 def take_back(draft: Draft, payment: Payment, state: PaymentState, because: tuple[Finding, ...] = ()) -> None:
     draft.emit(ev.PaymentMoved(payment.id, state, because))
     judge_again(draft, [allocation.bill for allocation in (*payment.credits, *payment.bills)])
+    if payment.vendor is not None and not payment.bills:
+        bills = (draft.books.bills[id] for id in draft.books.live_bills_of(payment.vendor))
+        judge_again(draft, [bill.id for bill in bills if PAID_BY_AGENT() in bill.findings])
 
 
 def paying_account(books: Books, currency: str) -> str:

@@ -90,9 +90,10 @@ class Twin:
 
 
 def _question(books: Books, approval: Move) -> int:
-    """A refused approval is not tried again until the bill, a vendor, an order or a change differs."""
+    """A refused approval is not tried again until something that its findings read differs."""
     bill = books.bills[approval.target]
-    return hash((bill, books.vendors, books.changes, books.fulfilments, books.periods, books.clock))
+    read = (books.vendors, books.changes, books.fulfilments, books.periods, books.clock)
+    return hash((bill, *read, books.windows if books.spent else None))
 
 
 def _sent(books: Books, facts: Facts, id: str) -> Facts:

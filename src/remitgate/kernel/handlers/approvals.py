@@ -64,8 +64,11 @@ def ask_approval(draft: Draft, command: cmd.AskApproval) -> Decision:
 @handles(cmd.Resolve)
 def resolve(draft: Draft, command: cmd.Resolve) -> Decision:
     require_reason(command.reason)
-    bill = judge(draft, standing_bill(draft, command.bill).id).bill
+    shown = standing_bill(draft, command.bill)
+    bill = judge(draft, shown.id).bill
     matching = [finding for finding in blocking(bill.findings) if finding.code == command.code]
+    if not matching and any(finding.code == command.code for finding in blocking(shown.findings)):
+        return draft.conclude(bill.id)  # it has lapsed, and a refusal would leave it standing
     for finding in found(matching or None, "open finding on this bill"):
         if not finding.waivable:
             raise RefusedError(NOT_WAIVABLE(finding.code), finding, subject=bill.id)
