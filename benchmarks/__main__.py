@@ -1,7 +1,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("kernel", "startup", "strike", "mail", "coding", "gateway")
+NAMES = ("kernel", "startup", "strike", "mail", "reading", "coding", "gateway", "reconciling", "simulation")
 # One takes most of half an hour and one needs a model, so they run only when named.
 ON_REQUEST = ("deep_strike", "judge")
 

@@ -25,37 +25,45 @@ OPEN_BILLS = 80
 POLICY = built_in("default")
 CONTROLLER, CLERK = (Actor("person", name, "asserted") for name in ("controller", "clerk"))
 
-_COMPANY = Company(
+COMPANY = Company(
     "large", "Large B.V.", "EUR", (PayingAccount(f"iban:{made_up_iban(1)}", "EUR"),), "controller"
 )
 _BILLS_PER_VENDOR = 25
 
 
-def history(bills: int) -> Iterator[cmd.Command]:
-    """Three years of paid bills, each with its order and receipt, then a week of open ones."""
-    vendors = max(8, bills // 2 // _BILLS_PER_VENDOR)
-    yield cmd.SetPerson(CONTROLLER, NOW, Person("clerk", ("clerk",)))
-    for n in range(vendors):
+def vendors(count: int, now: int = NOW) -> Iterator[cmd.Command]:
+    """After the clerk who enters them."""
+    yield cmd.SetPerson(CONTROLLER, now, Person("clerk", ("clerk",)))
+    for n in range(count):
         account = VendorAccount(f"iban:{made_up_iban(1000 + n)}")
         contacts = Contacts((f"+31 20 5{n:06}",), domains=(f"supplier{n}.example",))
-        yield cmd.PutVendor(CLERK, NOW, f"V{n}", VendorDetails(f"Supplier {n}"), (account,), contacts)
+        yield cmd.PutVendor(CLERK, now, f"V{n}", VendorDetails(f"Supplier {n}"), (account,), contacts)
+
+
+def ordered_bill(n: int, vendor: str, price: Decimal, day: date, now: int) -> Iterator[cmd.Command]:
+    line = OrderLine("1", "Goods", Decimal(1), price)
+    yield cmd.PutOrder(CLERK, now, Order(f"PO-{n}", vendor, "EUR", (line,)))
+    yield cmd.PutReceipt(CLERK, now, Receipt(f"R{n}", f"PO-{n}", "1", line.quantity, day))
+    claim = Claim(
+        "EUR", vendor=vendor, number=f"INV-{n}", issue_date=day, total=int(100 * price), order=f"PO-{n}"
+    )
+    yield cmd.SubmitBill(MAILROOM, now, claim)
+
+
+def history(bills: int) -> Iterator[cmd.Command]:
+    """Three years of paid bills, each with its order and receipt, then a week of open ones."""
+    count = max(8, bills // 2 // _BILLS_PER_VENDOR)
+    yield from vendors(count)
     for n in range(bills):
-        vendor = HUGE_VENDOR if n % 2 else f"V{n // 2 % vendors}"
-        day, price = TODAY - timedelta((bills - n) * 1095 // bills), 50 + n % 40
-        line = OrderLine("1", "Goods", Decimal(4), Decimal(price))
-        yield cmd.PutOrder(CLERK, NOW, Order(f"PO-{n}", vendor, "EUR", (line,)))
-        yield cmd.PutReceipt(CLERK, NOW, Receipt(f"R{n}", f"PO-{n}", "1", line.quantity, day))
-        claim = Claim(
-            "EUR", vendor=vendor, number=f"INV-{n}", issue_date=day, total=400 * price, order=f"PO-{n}"
-        )
-        if n < bills - OPEN_BILLS:
-            yield cmd.ImportBill(CLERK, NOW, claim, claim.payable)
-        else:
-            yield cmd.SubmitBill(MAILROOM, NOW, claim)
+        vendor = HUGE_VENDOR if n % 2 else f"V{n // 2 % count}"
+        day = TODAY - timedelta((bills - n) * 1095 // bills)
+        *records, bill = ordered_bill(n, vendor, Decimal(4 * (50 + n % 40)), day, NOW)
+        yield from records
+        yield cmd.ImportBill(CLERK, NOW, bill.claim, bill.claim.payable) if n < bills - OPEN_BILLS else bill
 
 
 def large_books(bills: int) -> Books:
-    books = decide(Books(), POLICY, cmd.OpenCompany(CONTROLLER, NOW, _COMPANY, policy_text(POLICY), "")).books
+    books = decide(Books(), POLICY, cmd.OpenCompany(CONTROLLER, NOW, COMPANY, policy_text(POLICY), "")).books
     for command in history(bills):
         books = decide(books, POLICY, command).books
     assert len(books.bills) == bills
@@ -64,7 +72,7 @@ def large_books(bills: int) -> Books:
 
 def large_home(bills: int, folder: Path) -> Home:
     home = Home(folder / "home", folder / "state")
-    found_company(home, _COMPANY, POLICY, lambda: NOW)
+    found_company(home, COMPANY, POLICY, lambda: NOW)
     with Desk.open(home, lambda: NOW) as desk, desk.transaction(CLERK) as transaction:
         for command in history(bills):
             transaction.submit(command)

@@ -145,7 +145,7 @@ def test_the_ledger_balances(company, tmp_path):
     settled = min(run["payments"], key=lambda payment: payment["amount"])
     remitgate("payments", "settled", settled["id"], "--evidence", "Statement 1.")
     balances = {row["account"]: Decimal(row["balance"]) for row in remitgate("ledger", "--json").json}
-    assert balances == {"expenses": 300, "payables": 0, "in_transit": -200, "bank": -100}
+    assert balances == {"expenses": 300, "payables": 0, "in_transit": -300}
 
 
 def test_a_shown_policy_can_be_edited_and_activated(company, tmp_path):

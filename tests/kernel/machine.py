@@ -124,7 +124,8 @@ class Payables(RuleBasedStateMachine):
             event = msgspec.json.decode(stored, type=type(event))
             lines = postings(self.replayed, event)
             assert sum(line.amount for line in lines) == 0
-            self.balances.update({line.account: line.amount for line in lines})
+            for posting in lines:
+                self.balances[posting.account] += posting.amount
             self.replayed = apply(self.replayed, event)
         self.applied = len(self.office.events)
         assert self.replayed == self.office.books

@@ -107,4 +107,5 @@ def test_nothing_is_released_across_a_gap_in_the_journal(office):
     office.do(SYSTEM, cmd.ReportGap, "restored")
     assert codes(office.ask("controller", cmd.ReleasePayment, payment)) == ["journal_gap"]
     office.do("controller", cmd.ReconcileGap, "The statement shows no other debit.")
-    assert office.ask("controller", cmd.ReleasePayment, payment).allowed
+    assert office.books.payments[payment].state == "unknown"
+    assert office.pay(office.approved_bill("2", 60)).state == "dispatched"

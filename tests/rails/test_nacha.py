@@ -1,6 +1,7 @@
 from datetime import UTC, date, datetime
 
 import pytest
+from ach.parser import Parser
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -45,6 +46,30 @@ def test_one_transfer_field_by_field():
         "9|000001|000001|00000002|0012345678|000000000000|000000012345",
     ]
     assert records(transfer()) == [record.replace("|", "").ljust(94) for record in expected] + ["9" * 94] * 4
+
+
+@pytest.mark.parametrize("profile", [{}, {"ach_addenda": False}, {"ach_balanced": True}])
+def test_an_independent_parser_finds_the_same_entries_and_totals(profile):
+    person = transfer("P-2", "Ana Silva", is_person=True, is_savings=True)
+    lines = records(transfer(), person, transfer("P-3", execution_date=WEDNESDAY, amount=1), **profile)
+    file = Parser("\n".join(lines)).as_dict()
+    entries = [entry for batch in file["batches"] for entry in batch["entries"]]
+    details = [entry["entry_detail"] for entry in entries]
+    credits = [each for each in details if each["transaction_code"] in ("22", "32")]
+    assert sorted((each["ind_id"].strip(), int(each["amount"])) for each in credits) == [
+        ("P-1", 12345),
+        ("P-2", 12345),
+        ("P-3", 1),
+    ]
+    assert {
+        name: int(file["file_control"][name])
+        for name in ("batch_count", "entadd_count", "entry_hash", "credit_amount")
+    } == {
+        "batch_count": len(file["batches"]),
+        "entadd_count": sum(1 + len(entry["addenda"]) for entry in entries),
+        "entry_hash": sum(int(each["recv_dfi_id"]) for each in details),
+        "credit_amount": 24691,
+    }
 
 
 def test_the_hash_keeps_its_last_ten_digits():

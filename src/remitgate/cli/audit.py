@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from remitgate.cli.bundles import check_bundle, make_bundle
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import money, say, table, warn
@@ -107,6 +108,8 @@ def _confirm_clock(call: Invocation) -> None:
 audit = {
     "verify": _verify,
     "log": _log,
+    "bundle": make_bundle,
+    "verify-bundle": check_bundle,
     "rotate-key": _rotate_key,
     "close-gap": _close_gap,
     "confirm-clock": _confirm_clock,

@@ -96,16 +96,17 @@ def _change(
         raise InputError(f"--country takes two letters, such as DE, not {country!r}.")
     with call.desk() as desk:
         old = desk.books.company
-        accounts = {each.currency: each for each in old.accounts}
+        accounts = list(old.accounts)
         if account is not None:
             code = parse_currency(currency or old.currency)
-            accounts[code] = _paying_account(account, routing, code, bic)
+            place = next((n for n, each in enumerate(accounts) if each.currency == code), len(accounts))
+            accounts[place : place + 1] = [_paying_account(account, routing, code, bic)]
         lines = {"street": street, "postcode": postcode, "town": town, "country": country and country.upper()}
         given = {key: value for key, value in lines.items() if value is not None}
         changed = replace(
             old,
             name=name or old.name,
-            accounts=tuple(accounts.values()),
+            accounts=tuple(accounts),
             domains=tuple(map(parse_domain, domains or old.domains)),
             mail_server=trusted_mail_server or old.mail_server,
             cutover=parse_date(cutover, "--cutover") if cutover else old.cutover,
@@ -114,7 +115,35 @@ def _change(
         conclude(call, desk.ask(desk.person(call.person), cmd.ChangeCompany, changed), "Changed.")
 
 
-company = {"show": _show, "change": _change}
+def _add_account(
+    call: Invocation,
+    account: Annotated[str, typer.Argument(help="An IBAN, a US account number or a PayPal address.")],
+    currency: Annotated[str | None, typer.Option(help="By default, the company's own.")] = None,
+    bic: _Bic = None,
+    routing: _Routing = None,
+) -> None:
+    """Add a paying account. The first in each currency is the usual one; `pay --from` chooses another."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        old = transaction.books.company
+        new = _paying_account(account, routing, parse_currency(currency or old.currency), bic)
+        if any(each.account == new.account for each in old.accounts):
+            raise InputError(f"{account} is a paying account already.")
+        decision = transaction.ask(cmd.ChangeCompany, replace(old, accounts=(*old.accounts, new)))
+    conclude(call, decision, "Added.")
+
+
+def _remove_account(call: Invocation, account: str) -> None:
+    """Remove a paying account. Its statements can then no longer be reconciled."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        old = transaction.books.company
+        kept = tuple(each for each in old.accounts if each.account != parse_account(account))
+        if kept == old.accounts or not kept:
+            raise InputError(f"{account} is not a paying account, or is the only one.")
+        decision = transaction.ask(cmd.ChangeCompany, replace(old, accounts=kept))
+    conclude(call, decision, "Removed.")
+
+
+company = {"show": _show, "change": _change, "add-account": _add_account, "remove-account": _remove_account}
 
 
 def _paying_account(account: str, routing: str | None, currency: str, bic: str | None) -> PayingAccount:

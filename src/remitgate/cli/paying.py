@@ -1,32 +1,30 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from msgspec.structs import replace
 
-from remitgate.cli.decisions import conclude, print_findings
+from remitgate.cli.decisions import print_findings
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import counted, money, say, table
 from remitgate.cli.values import parse_amount, parse_date
 from remitgate.desk import paying
-from remitgate.desk.delivery import write_again
-from remitgate.desk.lookup import bill_id, full_id, record
+from remitgate.desk.bank_files import BankFormat
+from remitgate.desk.lookup import bill_id, record
 from remitgate.desk.views import View, findings_view, payment_view, run_view
-from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account
 from remitgate.kernel.books import Books
 from remitgate.kernel.errors import InputError
-from remitgate.kernel.payments import PaymentState
-from remitgate.rails.profile import Profile, load_profile
+from remitgate.rails.profile import Profile, load_profile, with_company_id
 
-_Format = Literal["pain.001", "pain.001.001.09", "pain.001.001.03"]
-_Out = Annotated[Path, typer.Option(metavar="FILE", help="Where to write the bank file. It must not exist.")]
+_Format = Literal["pain.001", "nacha", "pain.001.001.09", "pain.001.001.03"]
+Out = Annotated[Path, typer.Option(metavar="FILE", help="Where to write the bank file. It must not exist.")]
 _ROWS_SHOWN = 200
 
 
 def pay(
     call: Invocation,
-    out: _Out,
+    out: Out,
     format: Annotated[_Format, typer.Option(help="pain.001 is version 09, or the profile's.")] = "pain.001",
     due_by: Annotated[str | None, typer.Option(metavar="DATE", help="Only bills due by then.")] = None,
     on: Annotated[str | None, typer.Option(metavar="DATE", help="The day the bank should pay.")] = None,
@@ -35,24 +33,37 @@ def pay(
     ids: Annotated[list[str] | None, typer.Option("--bill", metavar="ID", help="Only this bill.")] = None,
     amount: Annotated[str | None, typer.Option(help="Only this much of the one bill named.")] = None,
     prepared: Annotated[bool, typer.Option("--prepared", help="Only what agents have prepared.")] = False,
+    ach_company_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="For NACHA: from your bank.")
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="ACCOUNT", help="Pay bills from this one.")
+    ] = None,
+    take_discounts: Annotated[
+        bool, typer.Option("--take-discounts", help="Where paying early earns one.")
+    ] = False,
 ) -> None:
     """Release approved bills and agents' reserved payments into a bank file. Every control runs again."""
     quirks = load_profile(profile) if profile else Profile()
-    if format != "pain.001":
+    if format.startswith("pain.001."):
         quirks = replace(quirks, version=format[-2:])
+    if ach_company_id is not None:
+        quirks = with_company_id(quirks, ach_company_id)
     if amount is not None and len(ids or ()) != 1:
         raise InputError("--amount goes with exactly one --bill.")
     with call.desk() as desk:
         named = [record(desk.books.bills, bill_id(desk.books, id), "bill") for id in ids or ()]
         options = paying.PayOptions(
             out,
-            quirks,
+            BankFormat("nacha" if format == "nacha" else "pain.001", quirks),
             due_by=parse_date(due_by, "--due-by") if due_by else None,
             execute_on=parse_date(on, "--on") if on else None,
             on_due_date=on_due_date,
             bills=tuple(dict.fromkeys(bill.id for bill in named)),
             amount=parse_amount(amount, named[0].claim.currency, "--amount") if amount else None,
             prepared=prepared,
+            paying_account=parse_account(source) if source else None,
+            take_discounts=take_discounts,
         )
         paid = paying.pay(desk, desk.person(call.person), options)
         books = desk.books
@@ -66,6 +77,7 @@ def paid_view(books: Books, paid: paying.Paid) -> View:
     return {
         "files": [run_view(books, run) for run in paid.runs],
         "netted": [payment_view(books, payment) for payment in paid.netted],
+        "queued": [payment_view(books, payment) for payment in paid.queued],
         "not_paid": [
             {
                 "id": left.id,
@@ -86,81 +98,32 @@ def print_paid(view: View) -> None:
         say(f"An earlier `pay` was cut short, and its file {run['path']} may or may not have been written.")
         say(f"  If the bank has no message {run['id']}: remitgate payments rewrite {run['id']} --out FILE")
     for run in view["files"]:
-        _print_payments(run["payments"])
-        say(f"\nWrote {run['path']}: {counted(len(run['payments']), 'transfer')}, {_totals(run)}.")
+        print_payments(run["payments"])
+        say(f"\nWrote {run['path']}: {counted(len(run['payments']), 'transfer')}, {totals_of(run)}.")
         say(f"SHA-256 {run['sha256']}\nUpload it to your bank, once.")
     for payment in view["netted"]:
         say(f"{payment['bills'][0]} is covered by credit notes, so it needs no transfer.")
+    if view["queued"]:
+        print_payments(view["queued"])
+        say("These need no file. A running server sends them, and so does: remitgate payments send")
     for left in view["not_paid"]:
         say(f"Not paid: {left['id']}. {left['obstacle'] or ''}".rstrip())
         print_findings(left, left["id"])
-    if not view["files"]:
+    if not (view["files"] or view["queued"]):
         say("Nothing to pay, so no new file was written.")
 
 
-def _list(
-    call: Invocation, state: Annotated[PaymentState | None, typer.Option(help="Only in this state.")] = None
-) -> None:
-    """List payments, newest first."""
-    with call.desk() as desk:
-        books = desk.books
-    found = [payment for payment in books.payments.values() if state in (None, payment.state)]
-    found.sort(key=lambda payment: (-payment.at, payment.id))
-    views = [payment_view(books, payment) for payment in found]
-    call.answer(views, lambda: _print_payments(views))
-
-
-def _files(call: Invocation) -> None:
-    """List the bank files that have been written."""
-    with call.desk() as desk:
-        runs = sorted(desk.books.runs.values(), key=lambda run: (run.at, run.id))
-        views = [run_view(desk.books, run) for run in runs]
-    rows = [(view["id"], view["at"], len(view["payments"]), _totals(view), view["path"]) for view in views]
-    call.answer(views, lambda: table(("Id", "Released", ">Transfers", ">Total", "File"), rows))
-
-
-def _rewrite(call: Invocation, id: Annotated[str, typer.Argument(help="The file's id.")], out: _Out) -> None:
-    """Write a lost bank file again, byte for byte."""
-    with call.desk() as desk:
-        decision = write_again(desk, desk.person(call.person), full_id(desk.books.runs, id), out)
-    conclude(call, decision, f"Wrote {out}. Upload it only if the bank does not have it already.")
-
-
-def _recorder(state: Literal["settled", "returned"], help: str) -> Callable[..., None]:
-    def record_outcome(
-        call: Invocation,
-        id: Annotated[str, typer.Argument(help="The payment's id.")],
-        evidence: Annotated[str, typer.Option(help="Where the bank says so. It goes on the record.")],
-    ) -> None:
-        with call.desk() as desk:
-            payment = full_id(desk.books.payments, id)
-            decision = desk.ask(desk.person(call.person), cmd.RecordOutcome, payment, state, evidence)
-        conclude(call, decision, "Recorded.")
-
-    record_outcome.__doc__ = help
-    return record_outcome
-
-
-payments = {
-    "list": _list,
-    "files": _files,
-    "rewrite": _rewrite,
-    "settled": _recorder("settled", "Record that the bank made a payment."),
-    "returned": _recorder("returned", "Record that the bank refused a payment. Its bill reopens."),
-}
-
-
-def _totals(run: View) -> str:
+def totals_of(run: View) -> str:
     return ", ".join(money(total, currency) for currency, total in run["totals"].items())
 
 
-def _print_payments(views: list[View]) -> None:
+def print_payments(views: list[View]) -> None:
     table(
         ("Payment", "State", "Payee", "Account", ">Amount"),
         [
             (
                 view["id"],
-                view["state"],
+                " ".join(filter(None, (view["state"], view["note"]))),
                 view["payee"],
                 view["account"],
                 money(view["amount"], view["currency"]),

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from remitgate.cli.audit import print_history
 from remitgate.cli.decisions import print_findings
 from remitgate.cli.invocation import Invocation
@@ -49,6 +51,8 @@ def _print_bill(view: View) -> None:
                 "Still open",
                 money(view["remaining"], currency) if view["remaining"] != view["amount_due"] else None,
             ),
+            ("Overpaid by", money(view["overpaid"], currency) if Decimal(view["overpaid"]) else None),
+            ("Discount", view["discount"] and "{percent}% until {until}".format(**view["discount"])),
             ("Paid by", view["method"].replace("_", " ") if view["method"] != "transfer" else None),
             ("Account", view["account"] and view["account"] + verified),
             ("Order", view["po_number"]),

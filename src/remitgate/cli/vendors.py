@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,8 +7,9 @@ from msgspec.structs import replace
 
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
-from remitgate.cli.terminal import table
+from remitgate.cli.terminal import counted, say, table
 from remitgate.cli.values import parse_domain
+from remitgate.desk.files import files_under
 from remitgate.desk.lookup import record, vendor_id
 from remitgate.desk.views import vendor_view
 from remitgate.kernel import commands as cmd
@@ -21,6 +23,7 @@ _Account = Annotated[str | None, typer.Option(help="An IBAN, ROUTING:NUMBER or C
 _Phones = Annotated[list[str] | None, typer.Option("--phone")]
 _Emails = Annotated[list[str] | None, typer.Option("--email")]
 _Domains = Annotated[list[str] | None, typer.Option("--domain")]
+_Savings = Annotated[bool, typer.Option("--savings", help="The US account is not a checking one.")]
 _Terms = Annotated[int | None, typer.Option(min=0, max=3650, metavar="DAYS", help="Payment terms.")]
 
 
@@ -53,14 +56,16 @@ def _add(
     terms: _Terms = None,
     method: Method = "transfer",
     department: str | None = None,
+    individual: Annotated[bool, typer.Option("--individual", help="A person: ACH pays them by PPD.")] = False,
+    savings: _Savings = False,
 ) -> None:
     """Add a vendor. Once the first bill has been taken in, it waits until it is verified."""
-    details = VendorDetails(name.strip(), terms, method, department)
+    details = VendorDetails(name.strip(), terms, method, department, is_person=individual)
     with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
         if id in transaction.books.vendors:
             raise InputError(f"There is a vendor {id!r} already. Use `remitgate vendors change`.")
         contacts = _contacts(phones, emails, domains)
-        decision = transaction.ask(cmd.PutVendor, id, details, _accounts(account, bic), contacts)
+        decision = transaction.ask(cmd.PutVendor, id, details, _accounts(account, bic, savings), contacts)
     conclude(call, decision, f"Added {id}.")
 
 
@@ -76,11 +81,19 @@ def _change(
     terms: _Terms = None,
     method: Method | None = None,
     department: str | None = None,
+    individual: Annotated[bool | None, typer.Option("--individual/--business")] = None,
+    savings: _Savings = False,
 ) -> None:
     """Change a vendor. A new account or contact waits until it is verified."""
-    given = {"name": name, "terms_days": terms, "method": method, "department": department}
+    given = {
+        "name": name,
+        "terms_days": terms,
+        "method": method,
+        "department": department,
+        "is_person": individual,
+    }
     changes = {field: value for field, value in given.items() if value is not None}
-    _put(call, vendor, changes, _accounts(account, bic), _contacts(phones, emails, domains))
+    _put(call, vendor, changes, _accounts(account, bic, savings), _contacts(phones, emails, domains))
 
 
 def _block(call: Invocation, vendor: _Vendor) -> None:
@@ -93,7 +106,51 @@ def _unblock(call: Invocation, vendor: _Vendor) -> None:
     _put(call, vendor, {"blocked": False}, (), Contacts())
 
 
-vendors = {"list": _list, "add": _add, "change": _change, "block": _block, "unblock": _unblock}
+def _holder(
+    call: Invocation,
+    vendor: _Vendor,
+    name: Annotated[str, typer.Option(help="The account's name at the bank, as the vendor confirmed it.")],
+    account: Annotated[str | None, typer.Option(help="By default, the vendor's first.")] = None,
+) -> None:
+    """Record the name under which the bank holds a verified account. Bank files then bear it."""
+    with call.desk() as desk:
+        found = record(desk.books.vendors, vendor_id(desk.books, vendor), "vendor")
+        chosen = parse_account(account) if account else next((each.account for each in found.accounts), "")
+        conclude(
+            call, desk.ask(desk.person(call.person), cmd.ConfirmHolder, found.id, chosen, name), "Recorded."
+        )
+
+
+def _propose(
+    call: Invocation,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Past pain.001 or NACHA files.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+) -> None:
+    """List the accounts that past payment files paid, for you to check and then import."""
+    from remitgate.desk.screening import proposed_vendors
+
+    with call.desk() as desk:
+        content, count = proposed_vendors(desk.books, files_under(paths))
+    with out.open("xb") as file:
+        file.write(content)
+    call.answer(
+        {"file": str(out), "accounts": count},
+        lambda: say(
+            f"Wrote {counted(count, 'account')} to {out}. Having been paid proves nothing: delete each row "
+            f"that you cannot vouch for, then run: remitgate import vendors {out}"
+        ),
+    )
+
+
+vendors = {
+    "list": _list,
+    "add": _add,
+    "change": _change,
+    "block": _block,
+    "unblock": _unblock,
+    "holder": _holder,
+    "propose": _propose,
+}
 
 
 def _put(
@@ -110,10 +167,14 @@ def _put(
     conclude(call, decision, "Recorded.")
 
 
-def _accounts(account: str | None, bic: str | None) -> tuple[VendorAccount, ...]:
-    if account is None and bic is not None:
-        raise InputError("--bic describes an account. Give --account too.")
-    return (VendorAccount(parse_account(account), parse_bic(bic) if bic else None),) if account else ()
+def _accounts(account: str | None, bic: str | None, savings: bool) -> tuple[VendorAccount, ...]:
+    if account is None and (bic is not None or savings):
+        raise InputError("--bic and --savings describe an account. Give --account too.")
+    return (
+        (VendorAccount(parse_account(account), parse_bic(bic) if bic else None, is_savings=savings),)
+        if account
+        else ()
+    )
 
 
 def _contacts(phones: list[str] | None, emails: list[str] | None, domains: list[str] | None) -> Contacts:

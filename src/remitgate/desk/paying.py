@@ -6,8 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from remitgate.desk.bank_files import BankFormat
 from remitgate.desk.delivery import claim_path, deliver, paying_lock, recover
-from remitgate.desk.desk import Desk, Transaction
+from remitgate.desk.desk import Desk, Transaction, trial
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
@@ -19,20 +20,21 @@ from remitgate.kernel.findings import Finding, blocking
 from remitgate.kernel.handlers.payments import JOURNAL_GAP
 from remitgate.kernel.keys import derive_id
 from remitgate.kernel.payments import Payment, Run
-from remitgate.rails import pain001
-from remitgate.rails.profile import Profile
+from remitgate.rails.bank_days import last_bank_day, next_bank_day
 from remitgate.rails.transfers import Party, Transfer
 
 
 class PayOptions(NamedTuple):
     out: Path
-    profile: Profile = Profile()
+    format: BankFormat = BankFormat()
     due_by: date | None = None
     execute_on: date | None = None  # today by default
     on_due_date: bool = False  # each transfer waits at the bank until its bill is due
     bills: tuple[str, ...] = ()  # only these
     amount: int | None = None  # a part of the one bill named
     prepared: bool = False  # only what agents have asked for
+    paying_account: str | None = None  # for bills; by default the one in their currency
+    take_discounts: bool = False
 
 
 class Left(NamedTuple):
@@ -47,6 +49,7 @@ class Left(NamedTuple):
 class Paid(NamedTuple):
     runs: list[Run]
     netted: list[Payment]  # covered in full by credit notes
+    queued: list[Payment]  # approved for a rail, which the outbox hands them to
     left: list[Left]
     recovered: list[Run]  # of an earlier command that was cut short
     in_doubt: list[Run]  # likewise, but the file may have been written and taken away
@@ -58,15 +61,16 @@ def pay(desk: Desk, actor: Actor, options: PayOptions) -> Paid:
         recovered, in_doubt = recover(desk, actor)
         with ExitStack() as claims:
             with desk.transaction(actor) as transaction:
-                transfers, netted, left = _release_all(transaction, options)
+                transfers, others, left = _release_all(transaction, options)
                 runs = []
-                for number, (payer, batch) in enumerate(_files(transfers, options.profile), start=1):
+                for number, (payer, batch) in enumerate(_files(transfers, options.format), start=1):
                     run = _record_run(desk, transaction, payer, batch, options, number)
                     claims.enter_context(claim_path(desk, run))
                     runs.append(run)
             for run in runs:
                 deliver(desk, actor, run)
-    return Paid(runs, netted, left, recovered, in_doubt)
+    netted, queued = [each for each in others if not each.amount], [each for each in others if each.amount]
+    return Paid(runs, netted, queued, left, recovered, in_doubt)
 
 
 def due_date(books: Books, bill: Bill) -> date | None:
@@ -83,54 +87,70 @@ def _release_all(
     if options.execute_on is not None and options.execute_on < today:
         raise InputError(f"The execution date {options.execute_on} is in the past. Banks refuse that.")
     transfers: dict[Party, list[Transfer]] = {}
-    netted, left = [], []
+    others, left = [], []
     day = options.execute_on or today
     for owed in _queue(transaction, options):
         released = _release(transaction, owed, day, options)
         if isinstance(released, Left):
             left.append(released)
-        elif released.amount:
+        elif released.amount and released.rail is None:
             payer, transfer = _transfer(transaction.books, released, day, options)
             transfers.setdefault(payer, []).append(transfer)
         else:
-            netted.append(released)
-    return transfers, netted, left
+            others.append(released)
+    return transfers, others, left
 
 
 def _release(transaction: Transaction, owed: Payment | str, day: date, options: PayOptions) -> Payment | Left:
     """Of a reserved payment, or a bill's id. What the bank's format cannot carry is left untouched."""
-    books = transaction.books
+    books, request = transaction.books, None
     if isinstance(owed, Payment):
         left, planned = Left(owed.id, owed.currency), owed
     else:
         left = Left(owed, books.bills[owed].claim.currency)
+        as_of = next_bank_day(day, left.currency) if options.take_discounts else None
+        request = cmd.RequestPayment(
+            transaction.actor,
+            transaction.at,
+            owed,
+            options.amount,
+            paying_account=options.paying_account,
+            discount_as_of=as_of,
+        )
     if books.gap:
         return left._replace(findings=(JOURNAL_GAP(),))
-    if isinstance(owed, str):
-        trial = transaction.preview(cmd.RequestPayment, owed, options.amount)
-        if not trial.allowed:
-            return left._replace(
-                findings=blocking(transaction.ask(cmd.RequestPayment, owed, options.amount).findings)
-            )
-        books, planned = trial.books, trial.books.payments[trial.subject or ""]
-    if planned.amount and (
-        obstacle := pain001.obstacle(*_transfer(books, planned, day, options), options.profile)
-    ):
+    if request is not None:
+        if not (tried := trial(books, request)).allowed:
+            return left._replace(findings=blocking(transaction.submit(request).findings))
+        books, planned = tried.books, tried.books.payments[tried.subject or ""]
+    if planned.amount and (obstacle := _obstacle(books, planned, day, options)):
         return left._replace(obstacle=obstacle)
-    if isinstance(owed, str):
-        transaction.ask(cmd.RequestPayment, owed, options.amount)
-    decision = transaction.ask(cmd.ReleasePayment, planned.id)
-    if isinstance(owed, str) and transaction.books.payments[planned.id].state == "reserved":
+    if request is not None:
+        transaction.submit(request)
+    decision = transaction.ask(
+        cmd.ApprovePayment if planned.rail and planned.amount else cmd.ReleasePayment, planned.id
+    )
+    if decision.allowed:
+        return transaction.books.payments[planned.id]
+    if request is not None and transaction.books.payments[planned.id].state == "reserved":
         transaction.ask(cmd.CancelPayment, planned.id)
+    return left._replace(findings=blocking(decision.findings))
+
+
+def _obstacle(books: Books, payment: Payment, day: date, options: PayOptions) -> str | None:
+    if payment.rail is None:
+        return options.format.obstacle(*_transfer(books, payment, day, options))
+    if payment.rail == "paypal" and not (payment.account or "").startswith("paypal:"):
+        return "PayPal pays only PayPal addresses. Pay this one from a bank account."
     return (
-        transaction.books.payments[planned.id]
-        if decision.allowed
-        else left._replace(findings=blocking(decision.findings))
+        "It would be sent at once, and not on the day asked."
+        if options.execute_on or options.on_due_date
+        else None
     )
 
 
 def _queue(transaction: Transaction, options: PayOptions) -> Iterator[Payment | str]:
-    """Agents' payments first. What is left of each bill is known only once those are released."""
+    """Agents' payments and refunds first. What is left of each bill is known only after those."""
     covered = set()
     for payment in transaction.books.payments_in("reserved", "requested"):
         if _is_prepared(transaction, payment, options):
@@ -147,7 +167,9 @@ def _queue(transaction: Transaction, options: PayOptions) -> Iterator[Payment | 
 def _is_prepared(transaction: Transaction, payment: Payment, options: PayOptions) -> bool:
     """For an approved bill this command is the click, since it would pay that bill anyway."""
     books = transaction.books
-    if payment.asked_by_person or payment.rail is not None:
+    if payment.state == "reserved" and payment.rail and (payment.approved_by or not payment.asked_by_person):
+        return False  # the outbox has it already
+    if payment.asked_by_person and options.prepared:
         return False
     if payment.state == "requested" and not (
         payment.bills
@@ -180,16 +202,25 @@ def _transfer(books: Books, payment: Payment, earliest: date, options: PayOption
     payee = Party(payment.payer or payment.vendor, payment.account or "")
     if vendor is not None and (account := vendor.account(payment.account)):
         payee = Party(
-            account.holder or vendor.details.name, account.account, account.bic, vendor.details.address
+            account.holder or vendor.details.name,
+            account.account,
+            account.bic,
+            vendor.details.address,
+            vendor.details.is_person,
+            account.is_savings,
         )
     bills = [books.bills[allocation.bill] for allocation in payment.bills]
     due = [day for bill in bills if options.on_due_date and (day := due_date(books, bill))]
+    due += [bill.claim.discount.until for bill in bills if due and payment.discount and bill.claim.discount]
+    day = max(
+        next_bank_day(earliest, payment.currency), last_bank_day(min(due, default=earliest), payment.currency)
+    )
     transfer = Transfer(
         payment.id,
         payee,
         payment.amount,
         payment.currency,
-        max(earliest, min(due, default=earliest)),
+        day,
         tuple(bill.claim.number or "" for bill in bills),
         tuple(books.bills[credit.bill].claim.number or "" for credit in payment.credits),
         bills[0].claim.payment_reference if len(bills) == 1 else payment.reference,
@@ -198,10 +229,10 @@ def _transfer(books: Books, payment: Payment, earliest: date, options: PayOption
 
 
 def _files(
-    transfers: dict[Party, list[Transfer]], profile: Profile
+    transfers: dict[Party, list[Transfer]], format: BankFormat
 ) -> Iterator[tuple[Party, list[Transfer]]]:
     for payer, own in transfers.items():
-        for batch in pain001.split(own, profile):
+        for batch in format.split(own):
             yield payer, batch
 
 
@@ -215,13 +246,12 @@ def _record_run(
 ) -> Run:
     payments = tuple(transfer.id for transfer in batch)
     id = derive_id("R", transaction.books.company.id, *payments)
-    content = pain001.write(id, datetime.fromtimestamp(transaction.at, UTC), payer, batch, options.profile)
+    content = options.format.write(transaction.books, id, transaction.at, payer, batch)
     out = options.out.absolute()
     path = out if number == 1 else out.with_stem(f"{out.stem}-{number}")
     if not str(path).isprintable():
         raise InputError(f"The path {str(path)!a} holds characters that cannot be recorded. Choose another.")
-    format = f"pain.001.001.{options.profile.version}"
-    run = Run(id, format, desk.home.documents.put(content), payments, str(path), transaction.at)
-    recorded = transaction.ask(cmd.RecordRun, run)
+    run = Run(id, options.format.name, desk.home.documents.put(content), payments, str(path), transaction.at)
+    recorded = transaction.ask(cmd.RecordRun, run, options.format.slips(content, batch))
     assert recorded.allowed, "whoever released the payments may record their file"
     return run

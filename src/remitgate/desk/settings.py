@@ -2,6 +2,7 @@
 
 import os
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -88,6 +89,18 @@ class NutrientSettings(_Table, frozen=True):
     url: _Url = "https://api.nutrient.io"
 
 
+class PayPalSettings(_Table, frozen=True):
+    environment: Literal["sandbox", "live"]
+    client_id: str
+    secret_env: str
+    url: _Url | None = None  # in place of the environment's own
+    timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 30
+
+
+class BankSettings(_Table, frozen=True):
+    folder: str  # into which only the bank's own files are delivered
+
+
 class Settings(_Table, frozen=True):
     limits: Limits = Limits()
     model: ModelSettings | None = None
@@ -95,6 +108,8 @@ class Settings(_Table, frozen=True):
     webhooks: dict[_Name, Webhook] = {}
     mailboxes: dict[_Name, MailboxSettings] = {}
     nutrient: NutrientSettings | None = None
+    paypal: PayPalSettings | None = None
+    bank: BankSettings | None = None
 
 
 def load_settings(home: Home) -> Settings:
@@ -103,6 +118,20 @@ def load_settings(home: Home) -> Settings:
         return msgspec.convert(read_toml(path, "settings file", FORMAT) if path.exists() else {}, Settings)
     except msgspec.ValidationError as error:
         raise InputError(f"The settings file {path} is not valid: {error}.") from error
+
+
+def bank_folder(home: Home) -> Path:
+    settings = load_settings(home)
+    if settings.bank is None:
+        raise InputError("Name the files, or give settings.toml a [bank] table with a `folder`.")
+    folder = (home.folder / Path(settings.bank.folder).expanduser()).resolve()
+    for name, mailbox in settings.mailboxes.items():
+        mail = (home.folder / Path(mailbox.path).expanduser()).resolve() if mailbox.path else None
+        if mail and (mail.is_relative_to(folder) or folder.is_relative_to(mail)):
+            raise InputError(
+                f"The bank folder overlaps the mailbox {name}, so anyone could mail a statement."
+            )
+    return folder
 
 
 def secret(variable: str, needed_by: str) -> str:

@@ -7,7 +7,7 @@ from remitgate.desk.paying import due_date
 from remitgate.desk.wording import describe, timestamp
 from remitgate.kernel.accounts import display_account
 from remitgate.kernel.bills import Bill
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import Books, date_of
 from remitgate.kernel.case import Case
 from remitgate.kernel.coding import Coding, apportion
 from remitgate.kernel.company import Person
@@ -70,8 +70,16 @@ def bill_view(books: Books, bill: Bill) -> View:
         "remaining": amount_text(0 if bill.rejected else bill.remaining, currency),
         "currency": currency,
         "po_number": claim.order,
+        "overpaid": amount_text(_overpaid(books, bill), currency),
         **findings_view(bill.findings if bill.is_live or bill.rejected else (), currency),
     }
+
+
+def _overpaid(books: Books, bill: Bill) -> int:
+    cases = [books.recoveries[id] for id, _ in books.open_recoveries.items()] if books.open_recoveries else []
+    return sum(
+        each.amount - each.recovered for each in cases if (each.kind, each.bill) == ("overpaid", bill.id)
+    )
 
 
 def bill_detail(books: Books, bill: Bill) -> View:
@@ -99,6 +107,8 @@ def bill_detail(books: Books, bill: Bill) -> View:
         "approvals": [{"by": each.by, "sole_approver": each.sole} for each in bill.approvals],
         "waivers": [{"by": each.by, "code": each.code} for each in bill.waivers],
         "payments": [payment_view(books, books.payments[id]) for id in bill.payments],
+        "discount": claim.discount
+        and {"percent": f"{claim.discount.percent:f}", "until": _day(claim.discount.until)},
         "paid_elsewhere": amount_text(bill.paid_elsewhere, claim.currency),
     }
 
@@ -200,7 +210,14 @@ def payment_view(books: Books, payment: Payment) -> View:
         "currency": payment.currency,
         "bills": [allocation.bill for allocation in payment.bills],
         "credit_notes": [allocation.bill for allocation in payment.credits],
+        "discount": amount_text(payment.discount, payment.currency),
         "run": payment.run,
+        "execution_date": None if payment.due_day is None else date_of(payment.due_day).isoformat(),
+        "note": "voided"
+        if payment.voided
+        else "payee unconfirmed"
+        if payment.debit and not payment.payee_confirmed
+        else payment.note,
     }
 
 

@@ -19,11 +19,11 @@ from remitgate.gateway.guard.upstream import Upstream
 from remitgate.gateway.lookups import Lookups
 from remitgate.gateway.metrics import Metrics
 from remitgate.gateway.outbox import Outbox
+from remitgate.gateway.rails import own_outboxes
 from remitgate.gateway.statuses import Statuses
 from remitgate.gateway.uploads import Uploads
 from remitgate.gateway.webhooks import Deliveries
 from remitgate.kernel.commands import PassTime
-from remitgate.rails.sandbox import Sandbox
 
 _OUTBOX_PAUSE, _CATCH_UP_PAUSE, _WEBHOOK_PAUSE = 0.02, 0.2, 0.5
 # A snapshot stops decisions while it is written, so it waits for a quiet spell.
@@ -46,6 +46,7 @@ class Gateway:
         self.actions = Actions(decider)
         self._upstreams = [Upstream(name, guarded, desk.home) for name, guarded in settings.guard.items()]
         self.guard = Guard(self._upstreams, own_tools, committer, self.access, decider, self.statuses)
+        self._own_outboxes = own_outboxes(committer)
         self._webhooks = [Deliveries(name, hook, desk) for name, hook in settings.webhooks.items()]
         self._last_change = (desk.journal.head.seq, time.monotonic())
 
@@ -54,7 +55,7 @@ class Gateway:
         """On the way out, a payment that is being sent is seen through."""
         committer = self.committer
         outboxes: list[Outbox | CallOutbox] = [
-            Outbox("sandbox", Sandbox(committer.desk.home.folder / "sandbox.jsonl"), committer),
+            *self._own_outboxes,
             *[Outbox(f"tool:{each.name}", ToolRail(each, committer), committer) for each in self._upstreams],
             *[CallOutbox(each, committer) for each in self._upstreams],
         ]

@@ -10,11 +10,13 @@ from remitgate.gateway.chores import Patience
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.logs import log_failure
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY
 from remitgate.kernel.company import OUTBOX, Actor
 from remitgate.kernel.payments import Payment
 from remitgate.rails.rail import Fate, Rail
 
 _RAIL_FAILED = Fate("unknown", "The rail gave no answer.")
+_RETURN_DAYS = 45
 
 
 class Outbox:
@@ -34,9 +36,26 @@ class Outbox:
             await self._dispatch()
         await self._enquire()
 
+    async def run_once(self) -> None:
+        """With no patience: it asks about all that is open, and what settled lately, which can come back."""
+        books = self._committer.books
+        lately = [
+            each
+            for each in books.payments.values()
+            if each.state == "settled"
+            and each.rail == self.name
+            and books.clock - each.at < _RETURN_DAYS * DAY
+        ]
+        if earlier := [*self._own("dispatched", "unknown"), *lately]:
+            await self._learn(earlier, await self._rail.enquire(earlier))
+        while not books.gap and (before := len(self._own("reserved"))):
+            await self._dispatch()
+            if len(self._own("reserved")) >= before:
+                break
+
     async def _dispatch(self) -> None:
         # One that the rail put off goes to the back, so that it holds up no other.
-        reserved = self._own("reserved")
+        reserved = [each for each in self._own("reserved") if each.approved_by or not each.asked_by_person]
         self._put_off = {each.id: self._put_off.get(each.id, 0.0) for each in reserved}
         due = heapq.nsmallest(
             self._rail.batch_size, reserved, key=lambda each: (self._put_off[each.id], each.at, each.id)
@@ -63,14 +82,15 @@ class Outbox:
             await self._learn(payments, fates)
 
     async def _enquire(self) -> None:
-        """For what a dead process left behind, and what got no answer. It is never sent again."""
+        """For what a dead process left behind, and what got no answer. It is never paid again."""
         open_payments = {payment.id: payment for payment in self._own("dispatched", "unknown")}
         if late := [open_payments[id] for id in self._patience.overdue(open_payments)]:
             await self._learn(late, await self._rail.enquire(late))
 
     async def _learn(self, payments: Sequence[Payment], fates: Sequence[Fate]) -> None:
-        pairs = zip(payments, fates, strict=True)
-        self._unrecorded += [(payment.id, fate) for payment, fate in pairs if fate.state != payment.state]
+        for payment, fate in zip(payments, fates, strict=True):
+            if (fate.state, fate.note) != (payment.state, payment.note):
+                self._unrecorded.append((payment.id, fate))
         await self._record()
 
     async def _record(self) -> None:
@@ -83,7 +103,7 @@ class Outbox:
 
         def record(transaction: Transaction) -> None:
             for id, fate, result in news:
-                transaction.ask(cmd.RecordOutcome, id, fate.state, fate.evidence, result)
+                transaction.ask(cmd.RecordOutcome, id, fate.state, fate.evidence, result, fate.note, fate.fee)
 
         if news:
             await self._committer.commit(Actor("bank", self.name, "internal"), record)

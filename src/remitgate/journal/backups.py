@@ -5,23 +5,20 @@ Format 1: `backup.json`; `journal.jsonl`, a row a line; and the home's other fil
 
 import ast
 import shutil
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 
-from remitgate.journal.chain import Head, Row, follow
+from remitgate.journal.archives import new_zip, read_journal, write_journal
+from remitgate.journal.chain import Head, follow
 from remitgate.journal.errors import DamageError, JournalError
 from remitgate.journal.files import fill_and_rename, sync_folder
 from remitgate.journal.home import Home
-from remitgate.journal.journal import missing_journal
 from remitgate.journal.store import Store
 from remitgate.kernel.errors import InputError
-from remitgate.kernel.events import CompanySet
 
 FORMAT = 1
 
@@ -37,34 +34,17 @@ class _Manifest(msgspec.Struct):
     hash: str
 
 
-class _Line(msgspec.Struct, array_like=True):
-    seq: int
-    body: str
-    hash: str
-    signature: str | None
-
-
 def back_up(home: Home, path: Path) -> Head:
     """Safe while servers run. It holds the signing key, so only its owner may read it."""
-    if path.exists() or not path.absolute().parent.is_dir() or path.resolve().is_relative_to(home.folder):
-        raise InputError(f"{path} cannot be written: name a new file, in a folder outside the home.")
-    if not home.has_journal():
-        raise missing_journal(home)
-    with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".") as scratch:
-        draft = Path(scratch) / "backup"
-        draft.touch(0o600)
-        with zipfile.ZipFile(
-            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as zip:
-            head, company = _write_journal(home, zip)
-            # After the journal, so that every document which it names is there.
-            for file in sorted(home.folder.rglob("*")):
-                if file.is_file() and not any(map(file.match, _LEFT_OUT)):
-                    zip.write(file, f"home/{file.relative_to(home.folder).as_posix()}")
-            if f"home/keys/{head.public_key}.key" not in zip.namelist():
-                raise JournalError("The signing key is missing, or was rotated just now. No backup was made.")
-            zip.writestr("backup.json", msgspec.json.encode(_Manifest(FORMAT, company, head.seq, head.hash)))
-        fill_and_rename(draft, path, [], mode="ab")
+    with new_zip(home, path) as zip:
+        head, company = write_journal(home, zip)
+        # After the journal, so that every document which it names is there.
+        for file in sorted(home.folder.rglob("*")):
+            if file.is_file() and not any(map(file.match, _LEFT_OUT)):
+                zip.write(file, f"home/{file.relative_to(home.folder).as_posix()}")
+        if f"home/keys/{head.public_key}.key" not in zip.namelist():
+            raise JournalError("The signing key is missing, or was rotated just now. No backup was made.")
+        zip.writestr("backup.json", msgspec.json.encode(_Manifest(FORMAT, company, head.seq, head.hash)))
     return head
 
 
@@ -94,30 +74,6 @@ def restore(path: Path, home: Home, database_url: str | None, *, take_over: bool
         raise
 
 
-def _write_journal(home: Home, zip: zipfile.ZipFile) -> tuple[Head, str]:
-    head, company = Head(), ""
-    with (
-        Store(home.database_address()) as store,
-        store.transaction(write=False) as log,
-        zip.open("journal.jsonl", "w", force_zip64=True) as member,
-    ):
-
-        def copied() -> Iterator[Row]:
-            for row in log.rows_after(0):
-                line = _Line(row.seq, row.body.decode(), row.hash, row.signature)
-                member.write(msgspec.json.encode(line) + b"\n")
-                yield row
-
-        for link in follow(head, copied()):
-            head = link.head
-            company = company or next(
-                each.company.id for each in link.entry.events if isinstance(each, CompanySet)
-            )
-    if not head.seq:
-        raise missing_journal(home)
-    return head, company
-
-
 def _require_no_live_twin(home: Home, company: str) -> None:
     """Two homes share the company's checkpoint, so the first write of one stops the other."""
     checkpoint = home.checkpoints.read(company) if company.isalnum() else None
@@ -142,14 +98,8 @@ def _extract_files(zip: zipfile.ZipFile, folder: Path) -> None:
 
 
 def _load_journal(zip: zipfile.ZipFile, home: Home, manifest: _Manifest) -> Head:
-    def rows() -> Iterator[Row]:
-        with zip.open("journal.jsonl") as member:
-            for text in member:
-                line = msgspec.json.decode(text, type=_Line)
-                yield Row(line.seq, line.body.encode(), line.hash, line.signature)
-
     head = Head()
-    for link in follow(head, rows()):
+    for link in follow(head, read_journal(zip)):
         head = link.head
     if (head.seq, head.hash) != (manifest.seq, manifest.hash):
         raise DamageError(head.seq + 1, "is missing")
@@ -158,7 +108,7 @@ def _load_journal(zip: zipfile.ZipFile, home: Home, manifest: _Manifest) -> Head
         with store.transaction(write=True) as log:
             if log.hash_at(1) is not None:
                 raise InputError("That database already holds a journal. Restore into an empty one.")
-            remaining = rows()
+            remaining = read_journal(zip)
             while batch := list(islice(remaining, _ROWS_PER_INSERT)):
                 log.append(batch)
     return head

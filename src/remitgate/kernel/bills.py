@@ -79,6 +79,7 @@ class Bill(Record, frozen=True):
     sent: int = 0  # the part of `allocated` that has left
     settled: int = 0  # the part of `sent` that is known to have arrived
     paid_elsewhere: int = 0  # the part of `settled` that these books did not send
+    discounted: int = 0  # the part of `settled` that a payment earned by being early, without taking it
 
     @property
     def is_credit(self) -> bool:

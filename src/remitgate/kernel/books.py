@@ -5,11 +5,13 @@ from functools import lru_cache
 from typing import Literal
 
 from remitgate.kernel.agents import Agent, agent_name
+from remitgate.kernel.bank import BankRule, Line, Recovery, Span
 from remitgate.kernel.bills import Ask, Bill
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.exports import Export
 from remitgate.kernel.idempotency import Answer
 from remitgate.kernel.keys import digits_key, order_key, reference_key
 from remitgate.kernel.obligations import Contract, Fulfilment, Order, Receipt
@@ -42,6 +44,8 @@ class Books(Record, frozen=True):
     halted: bool = False  # the kill switch for all agents
     owner_rules: tuple[OwnerRule, ...] = ()
     coding_rules: tuple[CodingRule, ...] = ()
+    bank_rules: tuple[BankRule, ...] = ()
+    locked_through: date | None = None
 
     people: Table[Person] = EMPTY
     vendors: Table[Vendor] = EMPTY
@@ -68,6 +72,14 @@ class Books(Record, frozen=True):
     chart: Table[LedgerAccount] = EMPTY
     codings: Table[Coding] = EMPTY  # by bill
     asks: Table[Ask] = EMPTY  # what people were last asked for, by bill
+    lines: Table[Line] = EMPTY
+    entries_seen: Table[bool] = EMPTY
+    tallies: Table[tuple[tuple[str, int], ...]] = EMPTY  # by `tally_key`: how many each format has shown
+    coverage: Table[tuple[Span, ...]] = EMPTY  # by paying account
+    recoveries: Table[Recovery] = EMPTY
+    doubted_names: Table[bool] = EMPTY  # accounts whose holder the bank knows by another name
+    exports: Table[Export] = EMPTY
+    exported: Table[str] = EMPTY  # by format and record, a digest of what was sent
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
@@ -81,6 +93,13 @@ class Books(Record, frozen=True):
     outbox: Table[IdSet] = EMPTY  # of `open_payments`, those that have a rail
     open_proposals: Table[IdSet] = EMPTY  # by state
     coded_by_vendor: Index = EMPTY  # the latest few
+    payment_aliases: Index = EMPTY  # by `alias_key`, `quoted_bill_key` and `sent_key`
+    undebited: Table[bool] = EMPTY  # payments in bank files that a statement may yet show
+    lapsing: Table[bool] = EMPTY  # of those, the voided and the rejected
+    open_lines: Table[bool] = EMPTY
+    suspects: Table[IdSet] = EMPTY  # open lines, by `suspects.suspect_keys`
+    open_recoveries: Table[bool] = EMPTY
+    frozen: Index = EMPTY  # recovery cases, by the vendor that they freeze
     key_holders: Table[str] = EMPTY  # agents, by a key's digest
 
     @property
@@ -105,6 +124,11 @@ class Books(Record, frozen=True):
     def proposals_in(self, *states: str) -> list[Proposal]:
         ids = sorted([id for state in states for id in self.open_proposals.get(state) or ()])
         return [self.proposals[id] for id in ids]
+
+    def open_bank_lines(self) -> list[Line]:
+        return sorted(
+            [self.lines[id] for id, _ in self.open_lines.items()], key=lambda line: (line.day, line.id)
+        )
 
     def waiting_on(self, what: Awaited, id: str) -> IdSet:
         return self.waiting.get(waiting_key(what, id)) or EMPTY
@@ -203,3 +227,24 @@ def posted_key(record: str, account: str) -> str:
 
 def waiting_key(what: Awaited, id: str) -> str:
     return f"{what}|{id}"
+
+
+def alias_key(reference: str) -> str:
+    return f"alias|{reference.replace('-', '').upper()}"
+
+
+def quoted_bill_key(number: str, amount: int) -> str:
+    return f"quotes|{reference_key(number)}|{amount}"
+
+
+def sent_key(account: str | None, amount: int) -> str:
+    """From a paying account, or to a payee's."""
+    return f"sent|{account}|{amount}"
+
+
+def tally_key(account: str, day: int, amount: int) -> str:
+    return f"{account}|{day}|{amount}"
+
+
+def rule_key(name: str) -> str:
+    return f"rule|{name}"

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import Literal, get_args
 
@@ -14,6 +14,7 @@ from remitgate.kernel.record import Record
 
 MAX_LINES = 2000
 MAX_ACCOUNTS = 8
+MAX_DISCOUNT_PERCENT = 10
 
 Kind = Literal["invoice", "credit_note"]
 Method = Literal["transfer", "direct_debit", "card"]
@@ -55,6 +56,13 @@ class ClaimLine(Record, frozen=True):
     item: tuple[int, ...] = ()  # keys.item_key of the description
 
 
+class Discount(Record, frozen=True):
+    """For paying early."""
+
+    percent: Decimal
+    until: date
+
+
 class Claim(Record, frozen=True):
     """Amounts are minor units. A credit note's are positive too."""
 
@@ -78,6 +86,14 @@ class Claim(Record, frozen=True):
     payment_reference: str | None = None  # to quote with the payment, such as an RF reference
     lines: tuple[ClaimLine, ...] = ()  # all of them or none
     signals: tuple[Signal, ...] = ()
+    discount: Discount | None = None
+
+    def discount_on(self, amount: int) -> int:
+        return (
+            int((amount * self.discount.percent / 100).to_integral_value(ROUND_HALF_UP))
+            if self.discount
+            else 0
+        )
 
     @property
     def payable(self) -> int:
@@ -122,6 +138,10 @@ def _malformed_header(claim: Claim) -> tuple[str, ...]:
         bad.append("accounts")
     if not all(signal in SIGNALS for signal in claim.signals):
         bad.append("signals")
+    if claim.discount and not (
+        claim.discount.percent.is_finite() and 0 < claim.discount.percent <= MAX_DISCOUNT_PERCENT
+    ):
+        bad.append("discount")
     return tuple(bad)
 
 

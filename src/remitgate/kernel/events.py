@@ -1,17 +1,20 @@
 """Events: what a decision changed. The journal stores them under their class names, for good."""
 
+from datetime import date
 from decimal import Decimal
 
 from remitgate.kernel.agents import Agent
+from remitgate.kernel.bank import BankRule, Line, Recovery, Span
 from remitgate.kernel.bills import Approval, Ask, Bill, Booking, Waiver
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
 from remitgate.kernel.company import Company, Document, OwnerRule, Person, PolicyVersion
 from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.exports import Export
 from remitgate.kernel.findings import Finding
 from remitgate.kernel.idempotency import Answer
 from remitgate.kernel.obligations import Contract, Order, Receipt
-from remitgate.kernel.payments import Payment, PaymentState, Run
+from remitgate.kernel.payments import Payment, PaymentState, Run, Slip
 from remitgate.kernel.proposals import Proposal
 from remitgate.kernel.provenance import Sighting
 from remitgate.kernel.record import Record
@@ -155,6 +158,7 @@ class BillReopened(Event, frozen=True):
 class BillPaidElsewhere(Event, frozen=True):
     bill: str
     amount: int  # negative takes a mistaken mark back
+    day: int | None = None  # where a statement gives it
 
 
 class PaymentRequested(Event, frozen=True):
@@ -177,6 +181,8 @@ class PaymentMoved(Event, frozen=True):
     state: PaymentState
     because: tuple[Finding, ...] = ()  # why it was cancelled
     result: str | None = None
+    note: str | None = None
+    fee: int = 0  # that a rail charged on top
 
 
 class RunRecorded(Event, frozen=True):
@@ -229,3 +235,84 @@ class BillCoded(Event, frozen=True):
 class ApprovalAsked(Event, frozen=True):
     bill: str
     ask: Ask
+
+
+class DiscountTaken(Event, frozen=True):
+    bill: str
+    amount: int  # negative when the payment that earned it comes back
+    day: int | None = None
+
+
+class PaymentFiled(Event, frozen=True):
+    run: str
+    slip: Slip
+
+
+class PaymentDebited(Event, frozen=True):
+    payment: str
+    line: str
+    payee_confirmed: bool = False
+
+
+class PaymentCredited(Event, frozen=True):
+    payment: str
+    line: str
+
+
+class PaymentVoided(Event, frozen=True):
+    payment: str
+
+
+class PaymentLapsed(Event, frozen=True):
+    """No debit is expected for it any more."""
+
+    payment: str
+
+
+class PaymentResent(Event, frozen=True):
+    """It changes nothing: it is the record that the same request went to the rail again."""
+
+    payment: str
+
+
+class EntrySeen(Event, frozen=True):
+    entry: str
+    tally: str
+    format: str
+
+
+class LineSet(Event, frozen=True):
+    line: Line
+
+
+class CoverageSet(Event, frozen=True):
+    account: str
+    spans: tuple[Span, ...]
+
+
+class BankRulesSet(Event, frozen=True):
+    rules: tuple[BankRule, ...]
+
+
+class RuleApplied(Event, frozen=True):
+    rule: str
+    day: int
+    amount: int
+
+
+class RecoverySet(Event, frozen=True):
+    case: Recovery
+
+
+class NameDoubted(Event, frozen=True):
+    account: str
+    doubted: bool
+
+
+class ExportRecorded(Event, frozen=True):
+    export: Export
+    items: tuple[tuple[str, str], ...]
+
+
+class PeriodLocked(Event, frozen=True):
+    through: date

@@ -3,14 +3,19 @@
 from typing import NamedTuple
 
 from remitgate.kernel import events as ev
+from remitgate.kernel.bank import Line, PartKind, Recovery
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.books import Books
 from remitgate.kernel.coding import Coding, Share, apportion
 from remitgate.kernel.payments import Payment, PaymentState
 from remitgate.kernel.proposals import LedgerEntry, Proposal
 
-# Where a payment's money stands once it has left. Before dispatch, and after a return, it is still owed.
-_PLACES: dict[PaymentState, str] = {"dispatched": "in_transit", "unknown": "in_transit", "settled": "bank"}
+_ACCOUNT_OF_PART: dict[PartKind, str] = {
+    "fee": "bank_charges",
+    "bill": "paid_elsewhere",
+    "deposit": "bank",  # takes back the deposit's own posting, so that the money counts once
+    "case": "recoveries",
+}
 
 
 class Posting(NamedTuple):
@@ -37,15 +42,23 @@ def postings(books: Books, event: ev.Event) -> list[Posting]:
             bill = books.bills[id]
             paid = -amount if bill.is_credit else amount
             lines = _transfer("payables", "paid_elsewhere", paid, bill.claim.currency, id)
-        case ev.PaymentMoved(payment=id, state=state):
+        case ev.DiscountTaken(bill=id, amount=amount):
+            lines = _transfer("payables", "discounts", amount, books.bills[id].claim.currency, id)
+        case ev.PaymentMoved(payment=id, state=state, fee=fee):
             payment = books.payments[id]
-            owed = _owed_as(payment)
-            places = _PLACES | {"settled": f"provider:{payment.call.server}"} if payment.call else _PLACES
-            before, after = places.get(payment.state, owed), places.get(state, owed)
-            lines = _transfer(before, after, payment.amount, payment.currency, id)
+            lines = [*_standing(payment, payment.state, -1), *_standing(payment, state, +1)]
+            lines = _netted(
+                [*lines, *_transfer("bank_charges", _settled_in(payment), fee, payment.currency, id)]
+            )
+        case ev.LineSet(line=line):
+            old = books.lines.get(line.id)
+            lines = _netted([*(_of_line(books, old, -1) if old else ()), *_of_line(books, line, +1)])
+        case ev.RecoverySet(case=case):
+            lines = _of_recovery(books, case)
         case ev.DepositSet(deposit=deposit):
             amount = -deposit.amount if deposit.bounced else deposit.amount
-            lines = _transfer("bank", "customer_deposits", amount, deposit.currency, deposit.id)
+            held_in = "provider:paypal" if (deposit.account or "").startswith("paypal:") else "bank"
+            lines = _transfer(held_in, "customer_deposits", amount, deposit.currency, deposit.id)
         case ev.ProposalSet(proposal=Proposal(state="done", entry=LedgerEntry() as entry, id=id)):
             lines = [Posting(line.account, line.amount, entry.currency, id) for line in entry.lines]
         case _:
@@ -53,8 +66,77 @@ def postings(books: Books, event: ev.Event) -> list[Posting]:
     return [line for line in lines if line.amount]
 
 
-def _owed_as(payment: Payment) -> str:
-    return "payables" if payment.bills else "agent_spending" if payment.payer is None else "customer_deposits"
+def _settled_in(payment: Payment) -> str:
+    """Only a statement moves a bank file's payment into `bank`, so that account is the bank's own figure."""
+    if payment.call is not None or payment.rail == "paypal":
+        return f"provider:{payment.call.server if payment.call else payment.rail}"
+    return "in_transit" if payment.run else "bank"
+
+
+def _standing(payment: Payment, state: PaymentState, sign: int) -> list[Posting]:
+    """All that a payment in that state has posted. Before dispatch, and after a return, that is nothing."""
+    if state not in ("dispatched", "unknown", "settled"):
+        return []
+    unbilled = (
+        payment.amount
+        + payment.discount
+        - sum([each.amount for each in payment.bills])
+        + sum([each.amount for each in payment.credits])
+    )
+    spent_on = (
+        "customer_deposits" if payment.payer else "paid_elsewhere" if payment.outside else "agent_spending"
+    )
+    amounts = [
+        *[("payables", share.amount, share.bill) for share in payment.bills],
+        *[("payables", -share.amount, share.bill) for share in payment.credits],
+        (spent_on, unbilled, payment.id),
+        ("discounts", -payment.discount, payment.id),
+        (_settled_in(payment) if state == "settled" else "in_transit", -payment.amount, payment.id),
+    ]
+    return [Posting(account, sign * amount, payment.currency, record) for account, amount, record in amounts]
+
+
+def _of_line(books: Books, line: Line, sign: int) -> list[Posting]:
+    unexplained = line.amount - sum([part.amount for part in line.parts])
+    lines = [
+        Posting("bank", line.amount, line.currency, line.id),
+        Posting("unreconciled", -unexplained, line.currency, line.id),
+    ]
+    for part in line.parts:
+        if part.kind not in ("payment", "return"):
+            lines.append(
+                Posting(_ACCOUNT_OF_PART.get(part.kind, part.record), -part.amount, line.currency, line.id)
+            )
+            continue
+        payment = books.payments[part.record]
+        sent = payment.amount if part.kind == "payment" else -payment.amount
+        lines.append(Posting("in_transit", sent, payment.currency, payment.id))
+        # Across currencies this leaves both sides in `exchange`, whose balances are the difference.
+        lines += [
+            Posting("exchange", -sent, payment.currency, payment.id),
+            Posting("exchange", -part.amount, line.currency, payment.id),
+        ]
+    return [each._replace(amount=sign * each.amount) for each in lines]
+
+
+def _of_recovery(books: Books, case: Recovery) -> list[Posting]:
+    """A case about a line is booked by that line. One about a payment takes over what the payment cost."""
+    if case.id not in books.recoveries:
+        source = None if case.line else _settled_in(books.payments[case.payment or ""])
+        return _transfer("recoveries", source, case.amount, case.currency, case.id) if source else []
+    return _transfer(
+        "losses", "recoveries", (case.amount - case.recovered) * case.closed, case.currency, case.id
+    )
+
+
+def _netted(lines: list[Posting]) -> list[Posting]:
+    sums: dict[tuple[str, str, str], int] = {}
+    for line in lines:
+        key = (line.account, line.currency, line.record)
+        sums[key] = sums.get(key, 0) + line.amount
+    return [
+        Posting(account, amount, currency, record) for (account, currency, record), amount in sums.items()
+    ]
 
 
 def _transfer(debit: str, credit: str, amount: int, currency: str, record: str) -> list[Posting]:

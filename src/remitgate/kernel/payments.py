@@ -1,5 +1,6 @@
 """Payments, and the bank files that carry them."""
 
+from datetime import date
 from typing import Literal
 
 from remitgate.kernel.agents import ToolCall
@@ -20,6 +21,8 @@ NEXT_STATES: dict[PaymentState, tuple[PaymentState, ...]] = {
     "returned": (),
     "cancelled": (),
 }
+# Paying accounts that send by themselves, by the scheme that spells them.
+RAILS = ("paypal", "sandbox")
 
 
 class Allocation(Record, frozen=True):
@@ -54,7 +57,16 @@ class Payment(Record, frozen=True):
     sent_day: int | None = None  # of an agent's, for its rolling budget
     origin: Origin = Origin()
     call: ToolCall | None = None  # the guarded tool that makes it
-    result: str | None = None  # the digest of that tool's answer
+    result: str | None = None  # the digest of that tool's answer, or its rail's
+    note: str | None = None  # the rail's own word for where it stands, such as UNCLAIMED
+    discount: int = 0  # for paying early; it settles that much of the bill
+    outside: bool = False  # another system made it
+    due_day: int | None = None  # when the bank is to make it
+    batch: str | None = None
+    debit: str | None = None  # the statement line that shows it leave
+    refund_line: str | None = None  # and the one that shows it come back
+    payee_confirmed: bool = False  # the bank has named the account that it reached
+    voided: bool = False
 
     @property
     def is_void(self) -> bool:
@@ -88,7 +100,8 @@ class Payment(Record, frozen=True):
         """What the outbox hands it to. With none, it waits for a bank file."""
         if self.call is not None:
             return f"tool:{self.call.server}"
-        return "sandbox" if self.paying_account.startswith("sandbox:") else None
+        scheme = self.paying_account.partition(":")[0]
+        return scheme if scheme in RAILS else None
 
     @property
     def terms(self) -> str:
@@ -109,3 +122,27 @@ class Run(Record, frozen=True):
     path: str
     at: int
     delivered: bool = False
+    message_id: str | None = None  # where it is not the id
+
+
+class Slip(Record, frozen=True):
+    """How a payment stands in its file, and so how the bank will speak of it."""
+
+    payment: str
+    day: int
+    batch: str | None = None
+    aliases: tuple[str, ...] = ()  # its end-to-end id, where that is not its own, then its trace number
+    quotes: tuple[str, ...] = ()  # what it tells the payee
+
+
+class OutsideOrder(Record, frozen=True):
+    """An instruction in another system's payment file."""
+
+    amount: int
+    currency: str
+    account: str | None
+    payee_key: str  # keys.name_key of the name that it bears
+    day: date | None = None
+    batch: str | None = None
+    aliases: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()

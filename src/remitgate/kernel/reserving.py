@@ -65,17 +65,27 @@ def take_back(draft: Draft, payment: Payment, state: PaymentState, because: tupl
         judge_again(draft, [bill.id for bill in bills if PAID_BY_AGENT() in bill.findings])
 
 
-def paying_account(books: Books, currency: str) -> str:
-    for paying in books.company.accounts:
-        if paying.currency == currency:
-            return paying.account
-    return books.company.accounts[0].account
+def paying_account(books: Books, currency: str, payee: str | None) -> str:
+    """PayPal pays only PayPal addresses, and is the first choice for them. Then the currency decides."""
+    to_paypal = (payee or "").startswith("paypal:")
+    accounts = books.company.accounts
+    if len(accounts) == 1:
+        return accounts[0].account
+    return min(
+        accounts,
+        key=lambda each: (each.account.startswith("paypal:") != to_paypal, each.currency != currency),
+    ).account
 
 
 def _plan(draft: Draft, asked: Payment) -> tuple[Payment, tuple[Finding, ...], Case | None]:
     """Fills in what the books decide: the payee, and the credits that are netted."""
     if not asked.bills:
-        return (_with_payee(draft.books, asked) if asked.payer is None else asked), (), None
+        payment = _with_payee(draft.books, asked) if asked.payer is None else asked
+        if payment.call is None:
+            payment = replace(
+                payment, paying_account=paying_account(draft.books, payment.currency, payment.account)
+            )
+        return payment, (), None
     (share,) = asked.bills
     if not draft.books.bills[share.bill].rejected:
         case = judge(draft, share.bill)
@@ -83,12 +93,17 @@ def _plan(draft: Draft, asked: Payment) -> tuple[Payment, tuple[Finding, ...], C
         return asked, (BILL_REJECTED(share.bill),), None
     netting = draft.policy.find(CreditNotes)
     credits = netting.net(case, share.amount) if netting else ()
+    owed = share.amount - sum([credit.amount for credit in credits])
+    discount = case.claim.discount_on(owed) if asked.discount else 0
     payment = replace(
         asked,
         vendor=case.claim.vendor or "",
         account=case.account,
-        paying_account=paying_account(draft.books, case.claim.currency),
-        amount=share.amount - sum([credit.amount for credit in credits]),
+        paying_account=asked.paying_account
+        if asked.asked_by_person and asked.paying_account
+        else paying_account(draft.books, case.claim.currency, case.account),
+        amount=owed - discount,
+        discount=discount,
         currency=case.claim.currency,
         credits=credits,
     )

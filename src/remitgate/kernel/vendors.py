@@ -13,6 +13,7 @@ class VendorAccount(Record, frozen=True):
     account: str
     bic: str | None = None
     holder: str | None = None  # the name at the bank, where it is not the vendor's
+    is_savings: bool = False  # ACH tells these apart
 
 
 class Contacts(Record, frozen=True):
@@ -31,6 +32,7 @@ class VendorDetails(Record, frozen=True):
     tax_id: str | None = None
     address: Address | None = None
     blocked: bool = False
+    is_person: bool = False  # ACH pays people in batches of their own
 
 
 class Vendor(Record, frozen=True):

@@ -35,6 +35,8 @@ def _touched_by(event: ev.Event) -> list[tuple[Awaited, str]]:
     match event:
         case ev.VendorSet(vendor=vendor):
             return [("vendor", vendor.id), ("vendor", "")]
+        case ev.RecoverySet(case=case):
+            return [("vendor", case.vendor or "")]
         case ev.AgentSet(agent=agent):
             return [("by", f"agent:{agent.name}")]
         case ev.DepositSet(deposit=deposit):

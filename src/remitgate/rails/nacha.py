@@ -31,7 +31,7 @@ _MODIFIERS = ascii_uppercase + digits
 def obstacle(payer: Party, transfer: Transfer, profile: Profile) -> str | None:
     """Why the transfer cannot go in a file under this profile, and what to do about it."""
     if profile.ach_company_id is None:
-        return "NACHA needs the company id that your bank gave you. Set ach_company_id in the bank profile."
+        return "NACHA needs the company id from your bank. Give --ach-company-id, or set ach_company_id."
     if cause := _party_obstacle(payer, "the company") or _party_obstacle(transfer.payee, "the vendor"):
         return cause
     if transfer.currency != "USD":

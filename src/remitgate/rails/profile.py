@@ -90,6 +90,12 @@ def load_profile(path: Path) -> Profile:
     return msgspec.convert(settings, Profile)
 
 
+def with_company_id(profile: Profile, id: str) -> Profile:
+    if not _is_allowed("ach_company_id", id):
+        raise InputError("An ACH company id is up to 10 digits and capitals.")
+    return msgspec.structs.replace(profile, ach_company_id=id)
+
+
 def _is_allowed(key: str, value: object) -> bool:
     try:
         msgspec.convert({key: value}, Profile)

@@ -9,11 +9,13 @@ Readiness = Literal["ready", "not_now", "stale"]
 
 
 class Fate(NamedTuple):
-    """`returned` means that the money is certainly ours. Any doubt is `unknown`."""
+    """`returned` is for money that is certainly ours. `dispatched` means that the rail has it, undecided."""
 
-    state: Literal["settled", "returned", "unknown"]
+    state: Literal["settled", "returned", "dispatched", "unknown"]
     evidence: str
     answer: bytes | None = None  # to keep beside the journal
+    note: str | None = None
+    fee: int = 0
 
 
 class Rail(Protocol):
@@ -32,4 +34,4 @@ class Rail(Protocol):
         """Called at most once for a payment. If it raises, every fate is unknown."""
 
     async def enquire(self, payments: Sequence[Payment]) -> list[Fate]:
-        """It must never pay, and may say `returned` only if no send that is still under way can."""
+        """It must never pay twice, and may say `returned` only if no send still under way can pay."""

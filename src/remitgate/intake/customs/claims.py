@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
 from remitgate.intake.customs.amounts import claim_lines, settle_amounts, settle_currency
@@ -17,10 +18,10 @@ from remitgate.intake.customs.references import (
 )
 from remitgate.intake.customs.senders import sender_signals
 from remitgate.intake.customs.vendors import country_of, identify
-from remitgate.intake.reading import Reading
+from remitgate.intake.reading import Found, Reading
 from remitgate.intake.report import Envelope, Part
 from remitgate.kernel.accounts import is_account
-from remitgate.kernel.claim import MAX_ACCOUNTS, SIGNALS, Claim, Signal
+from remitgate.kernel.claim import MAX_ACCOUNTS, MAX_DISCOUNT_PERCENT, SIGNALS, Claim, Discount, Signal
 from remitgate.kernel.keys import name_key, reference_key
 
 # Customs knows more than the reader did, and decides these anew.
@@ -99,7 +100,17 @@ def make_claim(part: Part, reading: Reading, around: Surroundings, directory: Di
         payment_reference=payment_reference if any(map(str.isdigit, payment_reference or "")) else None,
         lines=claim_lines(reading),
         signals=tuple(signal for signal in SIGNALS if signal in signals),
+        discount=None if is_credit else _discount(reading, issued),
     )
+
+
+def _discount(reading: Reading, issued: date | None) -> Discount | None:
+    if (offer := reading.discount) is None:
+        return None
+    percent, days = offer.value.percent, offer.value.days
+    until = offer.value.until or due_by_terms(issued, None if days is None else Found(days, offer.anchor))
+    is_plausible = percent.is_finite() and Decimal("0.01") <= percent <= MAX_DISCOUNT_PERCENT
+    return Discount(percent, until) if until and is_plausible else None
 
 
 def _only_order_of(vendor: KnownVendor | None, orders: list[KnownOrder]) -> KnownOrder | None:

@@ -92,6 +92,19 @@ def bill_reopened(books: Books, event: ev.BillReopened) -> Books:
     return shelve(books, bill, replace(bill, rejected=False))
 
 
+@applies(ev.DiscountTaken)
+def discount_taken(books: Books, event: ev.DiscountTaken) -> Books:
+    bill, amount = books.bills[event.bill], event.amount
+    closed = replace(
+        bill,
+        allocated=bill.allocated + amount,
+        sent=bill.sent + amount,
+        settled=bill.settled + amount,
+        discounted=bill.discounted + amount,
+    )
+    return shelve(books, bill, closed)
+
+
 @applies(ev.BillPaidElsewhere)
 def bill_paid_elsewhere(books: Books, event: ev.BillPaidElsewhere) -> Books:
     bill, amount = books.bills[event.bill], event.amount

@@ -41,11 +41,23 @@ def payment_approved(books: Books, event: ev.PaymentApproved) -> Books:
 @applies(ev.PaymentMoved)
 def payment_moved(books: Books, event: ev.PaymentMoved) -> Books:
     old = books.payments[event.payment]
-    sent_day = books.day if event.state == "dispatched" and not old.asked_by_person else old.sent_day
-    result = event.result or old.result
-    return _store(
-        books, replace(old, state=event.state, findings=event.because, sent_day=sent_day, result=result)
+    is_leaving = (old.state, event.state) == ("reserved", "dispatched") and not old.asked_by_person
+    if event.state == "returned" and old.id in books.undebited:
+        books = replace(books, lapsing=books.lapsing.set(old.id, True))
+    moved = replace(
+        old,
+        state=event.state,
+        findings=event.because,
+        sent_day=books.day if is_leaving else old.sent_day,
+        result=event.result or old.result,
+        note=event.note,
     )
+    return _store(books, moved)
+
+
+@applies(ev.PaymentResent)
+def payment_resent(books: Books, event: ev.PaymentResent) -> Books:
+    return books
 
 
 @applies(ev.RunRecorded)

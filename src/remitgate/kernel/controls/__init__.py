@@ -16,6 +16,7 @@ from remitgate.kernel.controls.obligation import Obligation
 from remitgate.kernel.controls.pay_once import PayOnce
 from remitgate.kernel.controls.payment_method import PaymentMethod
 from remitgate.kernel.controls.provenance import Provenance
+from remitgate.kernel.controls.reconciliation import Reconciliation
 from remitgate.kernel.controls.refunds import Refunds
 from remitgate.kernel.controls.separation_of_duties import SeparationOfDuties
 from remitgate.kernel.controls.split_bills import SplitBills
@@ -47,6 +48,7 @@ _CONTROLS: tuple[type[Control], ...] = (
     SplitBills,
     PaymentMethod,
     PayOnce,
+    Reconciliation,
     Refunds,
     LedgerEntries,
 )

@@ -28,6 +28,11 @@ class PayOnce(Control, frozen=True):
         earlier = [
             each for id in bill.payments if id != payment.id and (each := payments[id]).state not in ignored
         ]
-        left = case.payable - bill.paid_elsewhere - sum([each.share_of(bill.id) for each in earlier])
+        left = (
+            case.payable
+            - bill.paid_elsewhere
+            - bill.discounted
+            - sum([each.share_of(bill.id) for each in earlier])
+        )
         if payment.share_of(bill.id) > left:
             yield ALREADY_PAID(*[each.id for each in earlier], amount=max(0, left))

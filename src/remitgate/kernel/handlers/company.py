@@ -134,12 +134,12 @@ def rotate_key(draft: Draft, command: cmd.RotateKey) -> Decision:
 
 @handles(cmd.ReportGap)
 def report_gap(draft: Draft, command: cmd.ReportGap) -> Decision:
-    """What an agent had asked for may have been sent in the entries that are lost, so it never is again."""
+    """What had been asked for may have been sent in the entries that are lost, so it never is again."""
     draft.emit(ev.GapSet(open=True))
     for payment in draft.books.payments_in("requested", "reserved"):
         if payment.state == "requested":
             cancel(draft, payment, (LOST_IN_GAP(),))
-        elif not payment.asked_by_person:
+        else:
             draft.emit(ev.PaymentMoved(payment.id, "dispatched"))
             draft.emit(ev.PaymentMoved(payment.id, "unknown"))
     for proposal in draft.books.proposals_in("requested", "approved"):

@@ -1,11 +1,17 @@
+import re
+
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
+from remitgate.kernel.books import DAY
+from remitgate.kernel.case import Case
 from remitgate.kernel.controls.approval_binding import TERMS_CHANGED
-from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require
+from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require, require_reason
 from remitgate.kernel.findings import Finding, Reason, blocking
-from remitgate.kernel.judging import judge
+from remitgate.kernel.judging import findings_on, judge
+from remitgate.kernel.money import MAX_MINOR
 from remitgate.kernel.payments import NEXT_STATES, Payment, PaymentState
-from remitgate.kernel.reserving import cancel, findings_on_paying, take_back, weigh
+from remitgate.kernel.reserving import cancel, findings_on_paying, weigh
+from remitgate.kernel.settling import lapse, reopen
 
 JOURNAL_GAP = Reason(
     "journal_gap",
@@ -32,9 +38,21 @@ WRONG_STATE = Reason(
     "The payment is {1}, so this cannot be done.",
     "Only a reserved payment can be released or cancelled, and only a released one can settle or come back.",
 )
-PAYMENT_RETURNED = Reason(
-    "payment_returned", "deny", "The bank returned the payment.", "Find out why, then approve the bill again."
+ALREADY_DEBITED = Reason(
+    "already_debited",
+    "deny",
+    "The statement line cited shows that the bank made the payment.",
+    "If it reached the wrong account, open a recovery case. If it came back, reconcile that statement.",
 )
+TOO_LATE_TO_RESEND = Reason(
+    "too_late_to_resend",
+    "deny",
+    "The payment was voided, or is so old that the rail would not know it again.",
+    "Look it up at the rail, and record what became of it.",
+)
+
+# PayPal remembers a request's id for thirty days.
+_RESEND_DAYS = 28
 
 
 @handles(cmd.ApprovePayment)
@@ -90,32 +108,76 @@ def cancel_payment(draft: Draft, command: cmd.CancelPayment) -> Decision:
 @handles(cmd.RecordOutcome)
 def record_outcome(draft: Draft, command: cmd.RecordOutcome) -> Decision:
     """Banks repeat themselves and report out of order, so stale news changes nothing."""
-    require(evidence=len(command.evidence) <= 1000)
+    require(
+        evidence=len(command.evidence) <= 1000,
+        note=command.note is None or re.fullmatch(r"[A-Z0-9_]{1,40}", command.note),
+        fee=0 <= command.fee <= MAX_MINOR,
+    )
     payment = found(draft.books.payments.get(command.payment), "payment")
-    known = {"unknown": ("unknown", "settled", "returned"), "settled": ("settled", "returned")}
-    if payment.state in known.get(command.state, ("returned",)):
-        return draft.conclude(payment.id)
-    _movable(draft, payment.id, command.state)
-    if command.state != "returned":
-        draft.emit(ev.PaymentMoved(payment.id, command.state, result=command.result))
-        return draft.conclude(payment.id)
-    for allocation in payment.bills:
-        for approval in draft.books.bills[allocation.bill].approvals:
-            draft.emit(ev.ApprovalVoided(allocation.bill, approval.by, (PAYMENT_RETURNED(payment.id),)))
-    take_back(draft, payment, "returned")
+    moved = ev.PaymentMoved(payment.id, command.state, (), command.result, command.note, command.fee)
+    if payment.state in ("dispatched", "unknown") and command.state in ("dispatched", "unknown"):
+        if (command.state, command.note, command.result or payment.result) != (
+            payment.state,
+            payment.note,
+            payment.result,
+        ):
+            draft.emit(moved)
+    elif payment.state != "returned" and (payment.state != "settled" or command.state == "returned"):
+        _movable(draft, payment.id, "settled" if command.state == "dispatched" else command.state)
+        if command.state == "returned":
+            reopen(draft, payment)
+        else:
+            draft.emit(moved)
+    return draft.conclude(payment.id)
+
+
+@handles(cmd.VoidPayment)
+def void_payment(draft: Draft, command: cmd.VoidPayment) -> Decision:
+    require_reason(command.reason)
+    payment = found(draft.books.payments.get(command.payment), "payment")
+    if payment.debit is not None:
+        raise RefusedError(ALREADY_DEBITED(payment.debit), subject=payment.id)
+    if payment.state != "unknown":
+        draft.emit(ev.PaymentMoved(_movable(draft, payment.id, "unknown").id, "unknown"))
+    if not payment.voided:
+        draft.emit(ev.PaymentVoided(payment.id))
+        lapse(draft)
+    return draft.conclude(payment.id)
+
+
+@handles(cmd.ResendPayment)
+def resend_payment(draft: Draft, command: cmd.ResendPayment) -> Decision:
+    """Whatever would stop a release stops this too."""
+    books = draft.books
+    payment = found(books.payments.get(command.payment), "payment")
+    if payment.state not in ("dispatched", "unknown"):
+        raise RefusedError(WRONG_STATE(payment.id, payment.state), subject=payment.id)
+    findings = draft.policy.on_transfer.ask(books, payment)
+    for share in payment.bills:
+        case = Case(books, books.bills[share.bill])
+        findings += findings_on(case, draft.policy) + draft.policy.on_payment.ask(case, payment)
+    findings += (JOURNAL_GAP(),) * books.gap
+    if payment.voided or books.clock - payment.at > _RESEND_DAYS * DAY:
+        findings += (TOO_LATE_TO_RESEND(),)
+    if blocking(findings):
+        raise RefusedError(*findings, subject=payment.id)
+    draft.emit(ev.PaymentResent(payment.id))
     return draft.conclude(payment.id)
 
 
 @handles(cmd.RecordRun)
 def record_run(draft: Draft, command: cmd.RecordRun) -> Decision:
-    run = command.run
+    run, ids = command.run, set(command.run.payments)
     payments = [found(draft.books.payments.get(id), "payment") for id in run.payments]
     require(
         id=run.id not in draft.books.runs,
-        payments=len(set(run.payments)) == len(payments) > 0
+        payments=len(ids) == len(payments) > 0
         and all(payment.state == "dispatched" and payment.run is None for payment in payments),
     )
+    require(slips=all(slip.payment in ids for slip in command.slips))
     draft.emit(ev.RunRecorded(run))
+    for slip in command.slips:
+        draft.emit(ev.PaymentFiled(run.id, slip))
     return draft.conclude(run.id)
 
 
@@ -126,8 +188,8 @@ def deliver_run(draft: Draft, command: cmd.DeliverRun) -> Decision:
         raise RefusedError(JOURNAL_GAP(), subject=run.id)
     # Writing a file again would repeat a payment that the bank returned and that may have been made anew.
     for id in run.payments:
-        if (state := draft.books.payments[id].state) == "returned":
-            raise RefusedError(WRONG_STATE(id, state), subject=run.id)
+        if (payment := draft.books.payments[id]).state == "returned" or payment.voided or payment.outside:
+            raise RefusedError(WRONG_STATE(id, "voided" if payment.voided else payment.state), subject=run.id)
     draft.emit(ev.RunDelivered(run.id))
     return draft.conclude(run.id)
 

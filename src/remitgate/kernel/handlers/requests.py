@@ -19,7 +19,7 @@ from remitgate.kernel.keys import unused_id
 from remitgate.kernel.money import MAX_MINOR, is_currency_code, to_decimal
 from remitgate.kernel.payments import Allocation, Payment
 from remitgate.kernel.provenance import RECORDS, Caveats, Origin, amount_mark, payee_mark
-from remitgate.kernel.reserving import paying_account, weigh
+from remitgate.kernel.reserving import weigh
 from remitgate.kernel.table import listed
 
 CREDIT_NOT_PAYABLE = Reason(
@@ -55,10 +55,30 @@ def request_payment(draft: Draft, command: cmd.RequestPayment) -> Decision:
             return draft.conclude(id, waiting.findings)
     id = unused_id(draft.books.payments, "P", bill.id, str(len(bill.payments)))
     shares = (Allocation(bill.id, amount),)
-    at = draft.books.clock
-    return _ask(
-        draft, command.caveats, Payment(id, "", None, "", amount, "", by, shares, state="requested", at=at)
+    claim, paying = bill.claim, command.paying_account or ""
+    require(paying_account=not paying or any(each.account == paying for each in draft.books.company.accounts))
+    # Only for the whole bill at once. The amount of it is worked out once the credits are netted.
+    day = command.discount_as_of
+    is_early = (
+        claim.discount is not None
+        and day is not None
+        and day <= claim.discount.until
+        and amount == claim.payable
     )
+    payment = Payment(
+        id,
+        "",
+        None,
+        paying,
+        amount,
+        "",
+        by,
+        shares,
+        state="requested",
+        at=draft.books.clock,
+        discount=int(is_early),
+    )
+    return _ask(draft, command.caveats, payment)
 
 
 @handles(cmd.RequestTransfer)
@@ -116,7 +136,7 @@ def _without_bill(
         ),
         vendor or "",
         account,
-        paying_account(books, currency),
+        "",
         amount,
         currency,
         by,

@@ -98,6 +98,33 @@ def reject_change(draft: Draft, command: cmd.RejectChange) -> Decision:
     return draft.conclude(change.id)
 
 
+@handles(cmd.DoubtName)
+def doubt_name(draft: Draft, command: cmd.DoubtName) -> Decision:
+    payment = found(draft.books.payments.get(command.payment), "payment")
+    vendor = draft.books.vendors.get(payment.vendor)
+    if (
+        vendor is not None
+        and payment.account is not None
+        and payment.account not in draft.books.doubted_names
+    ):
+        draft.emit(ev.NameDoubted(payment.account, doubted=True))
+        judge_again(draft, draft.books.live_bills_of(vendor.id))
+    return draft.conclude(payment.id)
+
+
+@handles(cmd.ConfirmHolder)
+def confirm_holder(draft: Draft, command: cmd.ConfirmHolder) -> Decision:
+    vendor = found(draft.books.vendors.get(command.vendor), "vendor")
+    old = found(vendor.account(command.account), "verified account")
+    require(holder=0 < len(command.holder.strip()) <= 140)
+    accounts = tuple(
+        [replace(old, holder=command.holder.strip()) if each is old else each for each in vendor.accounts]
+    )
+    draft.emit(ev.NameDoubted(old.account, doubted=False))
+    _set(draft, replace(vendor, accounts=accounts))
+    return draft.conclude(vendor.id)
+
+
 def _check(id: str, name: str, accounts: tuple[VendorAccount, ...], contacts: Contacts) -> None:
     places = (*contacts.phones, *contacts.emails, *contacts.domains)
     require(

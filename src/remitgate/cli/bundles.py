@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import say
+from remitgate.cli.values import parse_date
+from remitgate.journal.bundles import verify_bundle, write_bundle
+from remitgate.kernel.errors import InputError
+
+
+def make_bundle(
+    call: Invocation,
+    first: Annotated[str, typer.Option("--from", metavar="DATE")],
+    last: Annotated[str, typer.Option("--to", metavar="DATE")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new zip file.")],
+) -> None:
+    """Write the auditor's bundle for a period, with a fresh Strike report on the policy in force."""
+    from remitgate.cli.striking import searching
+    from remitgate.desk.bundling import bundle_members
+    from remitgate.desk.strike_views import struck_view
+    from remitgate.desk.striking import company_target
+    from remitgate.strike.campaign import strike
+    from remitgate.strike.slices import cut
+    from remitgate.strike.survey import survey
+
+    period = (parse_date(first, "--from"), parse_date(last, "--to"))
+    if period[0] > period[1]:
+        raise InputError("--from is after --to.")
+    with call.desk() as desk:
+        target = company_target(desk)
+        with searching(None) as means:
+            struck = strike(cut(survey(target.books, target.policy)), target.policy, 2, means)
+        members = bundle_members(desk, *period, struck_view(struck, target.policy))
+        head = write_bundle(desk.home, out, (str(period[0]), str(period[1])), members)
+    call.answer(
+        {"file": str(out), "entries": head.seq, "public_key": head.public_key},
+        lambda: say(
+            f"Wrote {out}, with the whole journal. Give the auditor this key separately:\n{head.public_key}"
+        ),
+    )
+
+
+def check_bundle(
+    call: Invocation,
+    file: Annotated[Path, typer.Argument(help="What `audit bundle` wrote.")],
+    public_key: Annotated[str, typer.Option(help="The company's key, from a source that you trust.")],
+) -> None:
+    """Verify a bundle with the public key alone. It needs no company."""
+    manifest = verify_bundle(file, public_key)
+    first, last = manifest.period
+    call.answer(
+        {"ok": True, "from": first, "to": last, "entries": manifest.seq, "files": len(manifest.members)},
+        lambda: say(
+            f"Intact: {first} to {last}, {manifest.seq:,} entries and {len(manifest.members):,} files."
+        ),
+    )

@@ -1,0 +1,174 @@
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import counted, heading, money, say, table
+from remitgate.cli.values import Reason, parse_date
+from remitgate.desk import exporting
+from remitgate.desk.desk import Desk
+from remitgate.desk.lookup import full_id, record
+from remitgate.desk.month_end import ageing, received_not_billed
+from remitgate.desk.wording import timestamp
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY, date_of
+from remitgate.ledgers.exports import ExportOptions
+
+_Folder = Annotated[Path, typer.Option("--out", metavar="FOLDER", help="Where to write the files.")]
+_AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="By default, today.")]
+_USUAL = ExportOptions()
+_ROWS_SHOWN = 200
+
+
+def _exporter(format: exporting.Format, help: str) -> Callable[..., None]:
+    def export_new(
+        call: Invocation,
+        folder: _Folder = Path(),
+        dates: Annotated[
+            Literal["dmy", "mdy"] | None, typer.Option(help="By default mdy for a USD company.")
+        ] = None,
+        taxed: Annotated[str, typer.Option(help="Its name for the tax rate of taxed lines.")] = _USUAL.taxed,
+        untaxed: Annotated[str, typer.Option(help="And of lines with no tax.")] = _USUAL.untaxed,
+        tracking: Annotated[
+            str, typer.Option(help="Xero's tracking category for departments.")
+        ] = _USUAL.tracking,
+    ) -> None:
+        with call.desk() as desk:
+            options = ExportOptions(
+                dates or ("mdy" if desk.books.company.currency == "USD" else "dmy"), taxed, untaxed, tracking
+            )
+            done = exporting.export(desk, desk.person(call.person), format, folder, options)
+        files = [str(folder / name) for name, _ in done.export.files] if done.export else []
+
+        def in_words() -> None:
+            say(
+                f"Exported {counted(done.items, 'item')}:\n  " + "\n  ".join(files)
+                if files
+                else "Nothing is new."
+            )
+            if done.uncoded:
+                say(f"Not coded, so not exported: {', '.join(done.uncoded[:20])}. Use `remitgate code`.")
+            if done.changed:
+                say(f"Changed since their export, so correct by hand: {', '.join(done.changed[:20])}.")
+
+        id = done.export.id if done.export else None
+        call.answer(
+            {"id": id, "items": done.items, "files": files, "uncoded": done.uncoded, "changed": done.changed},
+            in_words,
+        )
+
+    export_new.__doc__ = help
+    return export_new
+
+
+def _exports(call: Invocation) -> None:
+    """List past exports."""
+    with call.desk() as desk:
+        found = sorted(desk.books.exports.values(), key=lambda each: each.through_seq)
+    views = [
+        {
+            "id": each.id,
+            "format": each.format,
+            "at": timestamp(each.at),
+            "files": [name for name, _ in each.files],
+        }
+        for each in found
+    ]
+    rows = [(each.id, each.format, timestamp(each.at), len(each.files)) for each in found]
+    call.answer(views, lambda: table(("Export", "Format", "When", ">Files"), rows))
+
+
+def _again(
+    call: Invocation, id: Annotated[str, typer.Argument(help="The export's id.")], folder: _Folder = Path()
+) -> None:
+    """Write a past export's files again, byte for byte."""
+    with call.desk() as desk:
+        past = record(desk.books.exports, full_id(desk.books.exports, id), "export")
+        exporting.write_files(desk, past, folder)
+    files = [str(folder / name) for name, _ in past.files]
+    call.answer({"id": past.id, "files": files}, lambda: say("\n".join(files)))
+
+
+export = {
+    "xero": _exporter("xero", "Export new bills, credits and payments for Xero."),
+    "quickbooks": _exporter("quickbooks", "Export new bills, credits and payments for QuickBooks Online."),
+    "journal": _exporter("journal", "Export new postings as a plain journal. Only --out applies."),
+    "list": _exports,
+    "again": _again,
+}
+
+
+def _ageing(call: Invocation, as_of: _AsOf = None) -> None:
+    """Show what was owed on a day, by how overdue it was, beside the ledger's payables."""
+    with call.desk() as desk:
+        view = ageing(desk, _day(desk, as_of))
+
+    def in_words() -> None:
+        rows = [
+            (
+                row["vendor_name"],
+                row["invoice_number"],
+                row["due_date"],
+                row["age"].replace("_", " "),
+                money(row["amount"], row["currency"]),
+            )
+            for row in view["bills"]
+        ]
+        table(("Vendor", "Number", "Due", "Days overdue", ">Owed"), rows[:_ROWS_SHOWN])
+        if len(rows) > _ROWS_SHOWN:
+            say(f"And {len(rows) - _ROWS_SHOWN:,} more; --json lists them all.")
+        heading(f"Totals as of {view['as_of']}")
+        headers = (
+            "",
+            ">Not due",
+            ">1-30",
+            ">31-60",
+            ">61-90",
+            ">Over 90",
+            ">Bills",
+            ">Journal entries",
+            ">Ledger",
+        )
+        table(
+            headers,
+            [
+                (code, *[money(each, "").strip() for each in sums.values()])
+                for code, sums in view["totals"].items()
+            ],
+        )
+
+    call.answer(view, in_words)
+
+
+def _unbilled(call: Invocation, as_of: _AsOf = None) -> None:
+    """Show goods that had been received by a day, and for which no bill was approved."""
+    with call.desk() as desk:
+        views = received_not_billed(desk, _day(desk, as_of))
+    amounts = ("received", "billed", "not_billed")
+    rows = [
+        (v["po_number"], v["vendor_name"], *[money(v[key], v["currency"]) for key in amounts]) for v in views
+    ]
+    call.answer(views, lambda: table(("Order", "Vendor", ">Received", ">Billed", ">Not billed"), rows))
+
+
+def _lock(
+    call: Invocation, through: Annotated[str, typer.Argument(metavar="DATE")], reason: Reason = "Month-end."
+) -> None:
+    """Lock the days up to this past one. What is learned of them later is posted on the day after."""
+    with call.desk() as desk:
+        if (day := parse_date(through, "The date")) >= _day(desk, None):
+            call.fail("Only days that are over can be locked.", REFUSED)
+        conclude(
+            call, desk.ask(desk.person(call.person), cmd.LockPeriod, day, reason), f"Locked through {day}."
+        )
+
+
+month_end = {"ageing": _ageing, "unbilled": _unbilled, "lock": _lock}
+
+
+def _day(desk: Desk, typed: str | None) -> date:
+    return parse_date(typed, "--as-of") if typed else date_of(desk.now() // DAY)

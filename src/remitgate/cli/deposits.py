@@ -1,0 +1,145 @@
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude, print_findings
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import money, say, table
+from remitgate.cli.values import parse_amount
+from remitgate.desk.desk import Desk
+from remitgate.desk.lookup import full_id, record
+from remitgate.desk.views import amount_text, decision_view
+from remitgate.desk.wording import refusal, timestamp
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account, paypal_account
+from remitgate.kernel.claim import is_reference
+from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.kernel.money import parse_currency
+
+if TYPE_CHECKING:
+    from remitgate.rails.paypal.session import Session
+
+
+def deposits(call: Invocation) -> None:
+    """List money that came in from a known account, and so can be refunded."""
+    with call.desk() as desk:
+        found = sorted(desk.books.deposits.values(), key=lambda each: (each.at, each.id))
+    views = [
+        {
+            "id": each.id,
+            "payer": each.payer,
+            "account": each.account and display_account(each.account),
+            "amount": amount_text(each.amount, each.currency),
+            "left": amount_text(each.left, each.currency),
+            "currency": each.currency,
+            "recorded_at": timestamp(each.at),
+            "bounced": each.bounced,
+        }
+        for each in found
+    ]
+    rows = [
+        (
+            each.id,
+            each.account and display_account(each.account),
+            timestamp(each.at),
+            *[
+                money(amount_text(amount, each.currency), each.currency)
+                for amount in (each.amount, each.left)
+            ],
+        )
+        for each in found
+    ]
+    call.answer(views, lambda: table(("Deposit", "From", "Recorded", ">Amount", ">Refundable"), rows))
+
+
+def refund(
+    call: Invocation,
+    id: Annotated[str, typer.Argument(metavar="DEPOSIT", help="From `remitgate deposits`.")],
+    amount: Annotated[str | None, typer.Option(help="By default, all that is left of it.")] = None,
+) -> None:
+    """Send a deposit back to where it came from, once it has cleared. The next `pay` releases it."""
+    with call.desk() as desk:
+        deposit = record(desk.books.deposits, full_id(desk.books.deposits, id), "deposit")
+        minor = (
+            parse_amount(amount, deposit.currency, "--amount") if amount else deposit.left or deposit.amount
+        )
+        decision = desk.ask(
+            desk.person(call.person),
+            cmd.RequestRefund,
+            deposit.payer,
+            minor,
+            deposit.currency,
+            deposit.account,
+        )
+    if decision.outcome != "hold":
+        conclude(call, decision, "Reserved. Release it with: remitgate pay --out FILE")
+        return
+    view = decision_view(decision)
+
+    def in_words() -> None:
+        say(f"{decision.subject} waits, and a later `pay` releases it.")
+        print_findings(view, decision.subject)
+
+    call.answer(view, in_words)
+
+
+def _collect(
+    call: Invocation,
+    amount: Annotated[str, typer.Option()],
+    reference: Annotated[str, typer.Option(help="What it is for. PayPal takes each only once.")],
+    currency: Annotated[str | None, typer.Option(help="By default, the company's own.")] = None,
+) -> None:
+    """Make a PayPal order, and print the link at which the payer approves it."""
+    from remitgate.rails.paypal.orders import create_order
+
+    if not is_reference(reference):
+        raise InputError("--reference takes a number or code of up to 40 characters, such as CN-1042.")
+    with call.desk() as desk:
+        company = desk.books.company
+        code = parse_currency(currency or company.currency)
+        id, link = asyncio.run(
+            create_order(
+                _session(call, desk), company.id, parse_amount(amount, code, "--amount"), code, reference
+            )
+        )
+    call.answer(
+        {"order": id, "link": link},
+        lambda: say(f"Send the payer {link}\nThen: remitgate paypal capture {id}"),
+    )
+
+
+def _capture(call: Invocation, id: Annotated[str, typer.Argument(metavar="ORDER")]) -> None:
+    """Capture an approved order, and record the deposit. It is safe to run again."""
+    from remitgate.rails.paypal.orders import capture_order
+
+    with call.desk() as desk:
+        capture = asyncio.run(capture_order(_session(call, desk), id))
+        actor, source = desk.person(call.person), None
+        with suppress(InputError):
+            source = paypal_account(capture.payer or "")
+        deposit = Deposit(f"PP-{capture.id}", id, source, capture.amount, capture.currency)
+        if capture.status == "COMPLETED":
+            conclude(call, desk.ask(actor, cmd.RecordDeposit, deposit), f"Recorded the deposit {deposit.id}.")
+            return
+        # Refunded at PayPal, in whole or part, it must not be refunded from here too.
+        if deposit.id in desk.books.deposits:
+            desk.ask(actor, cmd.BounceDeposit, deposit.id)
+    call.fail(f"The capture is {capture.status}, so it counts as no deposit.", REFUSED)
+
+
+paypal = {"collect": _collect, "capture": _capture}
+
+
+def _session(call: Invocation, desk: Desk) -> "Session":
+    from remitgate.desk.paypal import paypal_session
+
+    with desk.transaction(desk.person(call.person)) as transaction:
+        may = transaction.preview(cmd.ReconcileAgain)
+    if not may.allowed:
+        raise RemitgateError(refusal(may))
+    if (session := paypal_session(desk.home)) is None:
+        raise InputError("There is no [paypal] table in the home's settings.toml.")
+    return session

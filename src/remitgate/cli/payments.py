@@ -1,0 +1,134 @@
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.paying import Out, print_payments, totals_of
+from remitgate.cli.terminal import counted, say, table
+from remitgate.cli.values import Reason
+from remitgate.desk.delivery import write_again
+from remitgate.desk.letters import advice
+from remitgate.desk.lookup import full_id, record
+from remitgate.desk.views import payment_view, run_view
+from remitgate.journal.files import write_atomically
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.payments import RAILS, Payment, PaymentState
+
+_Payment = Annotated[str, typer.Argument(help="The payment's id.")]
+_Run = Annotated[str, typer.Argument(help="The file's id.")]
+
+
+def _list(
+    call: Invocation, state: Annotated[PaymentState | None, typer.Option(help="Only in this state.")] = None
+) -> None:
+    """List payments, newest first."""
+    with call.desk() as desk:
+        books = desk.books
+    found = [payment for payment in books.payments.values() if state in (None, payment.state)]
+    found.sort(key=lambda payment: (-payment.at, payment.id))
+    views = [payment_view(books, payment) for payment in found]
+    call.answer(views, lambda: print_payments(views))
+
+
+def _files(call: Invocation) -> None:
+    """List the bank files that have been written."""
+    with call.desk() as desk:
+        runs = sorted(desk.books.runs.values(), key=lambda run: (run.at, run.id))
+        views = [run_view(desk.books, run) for run in runs]
+    rows = [(view["id"], view["at"], len(view["payments"]), totals_of(view), view["path"]) for view in views]
+    call.answer(views, lambda: table(("Id", "Released", ">Transfers", ">Total", "File"), rows))
+
+
+def _rewrite(call: Invocation, id: _Run, out: Out) -> None:
+    """Write a lost bank file again, byte for byte."""
+    with call.desk() as desk:
+        decision = write_again(desk, desk.person(call.person), full_id(desk.books.runs, id), out)
+    conclude(call, decision, f"Wrote {out}. Upload it only if the bank does not have it already.")
+
+
+def _recorder(state: Literal["settled", "returned"], help: str) -> Callable[..., None]:
+    def record_outcome(
+        call: Invocation,
+        id: _Payment,
+        evidence: Annotated[str, typer.Option(help="Where the bank says so. It goes on the record.")],
+    ) -> None:
+        with call.desk() as desk:
+            payment = full_id(desk.books.payments, id)
+            decision = desk.ask(desk.person(call.person), cmd.RecordOutcome, payment, state, evidence)
+        conclude(call, decision, "Recorded.")
+
+    record_outcome.__doc__ = help
+    return record_outcome
+
+
+def _void(call: Invocation, id: _Payment, reason: Reason) -> None:
+    """Say that a released payment should not be made. That stops nothing at the bank."""
+    with call.desk() as desk:
+        decision = desk.ask(
+            desk.person(call.person), cmd.VoidPayment, full_id(desk.books.payments, id), reason
+        )
+    reopened = decision.allowed and decision.books.payments[decision.subject or ""].is_void
+    waits = "Ask the bank to stop it. It is unknown until it is rejected, or later statements show no debit."
+    conclude(
+        call, decision, "The statements show no debit, so its bill is open again." if reopened else waits
+    )
+
+
+def _send(call: Invocation) -> None:
+    """Send approved PayPal and sandbox payments, and ask about earlier ones, as a server does by itself."""
+    from remitgate.gateway.rails import send_and_ask
+
+    with call.desk() as desk:
+        before = desk.books
+        asyncio.run(send_and_ask(desk))
+        books = desk.books
+    own = [each for each in books.payments.values() if each.rail in RAILS]
+    shown = [
+        each
+        for each in own
+        if each != before.payments.get(each.id) or each.state in ("reserved", "dispatched", "unknown")
+    ]
+    views = [payment_view(books, each) for each in sorted(shown, key=lambda each: (each.at, each.id))]
+    call.answer(views, lambda: print_payments(views) if views else say("Nothing is on its way."))
+    if any(each.state in ("reserved", "unknown") for each in shown):
+        raise typer.Exit(REFUSED)
+
+
+def _advice(
+    call: Invocation,
+    id: Annotated[str, typer.Argument(help="The id of a bank file, or of one payment.")],
+    folder: Annotated[Path, typer.Option("--out", metavar="FOLDER")] = Path(),
+) -> None:
+    """Draft a remittance advice for each vendor, as a mail that you can open and send."""
+    with call.desk() as desk:
+        books = desk.books
+    if id.upper().startswith("P"):
+        ids: tuple[str, ...] = (record(books.payments, id := full_id(books.payments, id), "payment").id,)
+    else:
+        ids = record(books.runs, id := full_id(books.runs, id), "bank file").payments
+    by_vendor: dict[str, list[Payment]] = {}
+    for payment in map(books.payments.__getitem__, ids):
+        if payment.vendor and payment.state in ("dispatched", "settled"):
+            by_vendor.setdefault(payment.vendor, []).append(payment)
+    paths = {}
+    for number, (vendor, own) in enumerate(by_vendor.items(), start=1):
+        path = folder / f"{id}-{number}-{''.join(filter(str.isalnum, vendor))}.eml"
+        write_atomically(path, [advice(books, vendor, own)])
+        paths[vendor] = str(path)
+    call.answer(paths, lambda: say(f"Wrote {counted(len(paths), 'draft')} in {folder}."))
+
+
+payments = {
+    "list": _list,
+    "files": _files,
+    "rewrite": _rewrite,
+    "advice": _advice,
+    "send": _send,
+    "void": _void,
+    "settled": _recorder("settled", "Record that the bank made a payment."),
+    "returned": _recorder("returned", "Record that the bank refused a payment. Its bill reopens."),
+}

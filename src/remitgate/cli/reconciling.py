@@ -1,0 +1,240 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from remitgate.cli.decisions import conclude, print_findings
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import counted, heading, money, say, table
+from remitgate.cli.values import Reason, parse_amount
+from remitgate.desk import reconciling
+from remitgate.desk.bank_views import gaps_view, line_view, never_debited, recovery_view
+from remitgate.desk.files import files_under
+from remitgate.desk.lookup import bill_id, full_id, vendor_id
+from remitgate.desk.settings import bank_folder
+from remitgate.desk.views import View, amount_text
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account, parse_account
+from remitgate.kernel.bank import BankRule
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.money import parse_currency
+
+_ROWS_SHOWN = 50
+_BANK_FOLDER = Actor("bank", "folder", "internal")
+
+
+def reconcile(
+    call: Invocation,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="By default, the bank folder in settings.toml."),
+    ] = None,
+    account: Annotated[
+        str | None, typer.Option(help="The paying account, where the file does not say.")
+    ] = None,
+    dates: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How a CSV writes dates.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark of a CSV.")] = None,
+) -> None:
+    """Take in statements, status reports and returns. Exits 1 while an alarm, a question or a gap is open."""
+    options = reconciling.ReadingOptions(parse_account(account) if account else None, dates, decimal)
+    with call.desk() as desk:
+        actor = desk.person(call.person) if paths else _BANK_FOLDER
+        done = reconciling.reconcile(desk, actor, files_under(paths or [bank_folder(desk.home)]), options)
+        books = desk.books
+    lines = [line_view(books, books.lines[id]) for id in done.lines]
+    cases = [recovery_view(books, books.recoveries[id]) for id in dict.fromkeys(done.cases)]
+    view = {
+        "entries": done.entries,
+        "lines": lines,
+        "settled": done.moved["settled"],
+        "returned": done.moved["returned"],
+        "cases": cases,
+        "notes": done.notes,
+        **_open_view(books),
+    }
+
+    def in_words() -> None:
+        statuses = ", ".join(
+            f"{number:,} {status}" for status, number in Counter(each["status"] for each in lines).items()
+        )
+        say(f"Read {counted(done.entries, 'booking')}. New lines: {statuses or 'none'}.")
+        say(f"Payments settled: {done.moved['settled']:,}. Returned or void: {done.moved['returned']:,}.")
+        for note in done.notes[:_ROWS_SHOWN]:
+            say(note)
+        for case in cases:
+            paid, excess = case["bill"] or case["payment"], money(case["amount"], case["currency"])
+            say(f"{paid} is overpaid by {excess}: remitgate recover show {case['id']}")
+        _print_open(view)
+
+    call.answer(view, in_words)
+    if view["open"] or view["gaps"] or view["cases"]:
+        raise typer.Exit(REFUSED)
+
+
+def _open(call: Invocation) -> None:
+    """List alarms, questions, gaps between statements, and payments that no statement has shown."""
+    with call.desk() as desk:
+        view = _open_view(desk.books)
+    call.answer(view, lambda: _print_open(view) if any(view.values()) else say("Nothing is open."))
+
+
+def _lines(
+    call: Invocation, last: Annotated[int, typer.Option(min=1, help="How many of the newest.")] = 100
+) -> None:
+    """List statement lines, with what each was."""
+    with call.desk() as desk:
+        lines = sorted(desk.books.lines.values(), key=lambda line: (line.day, line.id))[-last:]
+        views = [line_view(desk.books, line) for line in lines]
+    rows = [
+        (
+            *(view["id"], view["date"], money(view["amount"], view["currency"]), view["status"]),
+            ", ".join(f"{part['kind']} {part['id'] or ''}".strip() for part in view["parts"][:3]),
+        )
+        for view in views
+    ]
+    call.answer(views, lambda: table(("Line", "Date", ">Amount", "Status", "Is"), rows))
+
+
+def _explain(
+    call: Invocation,
+    id: Annotated[str, typer.Argument(metavar="LINE", help="The line's id, from `bank open`.")],
+    reason: Reason,
+    payments: Annotated[
+        list[str] | None, typer.Option("--payment", help="It is this one, or its return.")
+    ] = None,
+    bills: Annotated[
+        list[str] | None, typer.Option("--bill", help="It paid this bill, outside Remitgate.")
+    ] = None,
+    account: Annotated[str | None, typer.Option(help="Book it to this ledger account.")] = None,
+    case: Annotated[str | None, typer.Option(help="It is money recovered in this case.")] = None,
+    deposit: Annotated[str | None, typer.Option(help="It is this deposit, bounced.")] = None,
+) -> None:
+    """Say what an open line was. The bills that it held move on."""
+    if sum(map(bool, (payments, bills, account, case, deposit))) != 1:
+        raise InputError("Give one of --payment, --bill, --account, --case and --deposit.")
+    with call.desk() as desk:
+        books = desk.books
+        decision = desk.ask(
+            desk.person(call.person),
+            cmd.ExplainLine,
+            full_id(books.lines, id, [line.id for line in books.open_bank_lines()]),
+            reason,
+            tuple(full_id(books.payments, each) for each in payments or ()),
+            tuple(bill_id(books, each) for each in bills or ()),
+            account,
+            case and full_id(books.recoveries, case),
+            deposit and full_id(books.deposits, deposit),
+        )
+    conclude(call, decision, "Explained.")
+
+
+def _rules(call: Invocation) -> None:
+    """List the rules for expected debits."""
+    with call.desk() as desk:
+        views = [_rule_view(rule) for rule in desk.books.bank_rules]
+    rows = [
+        (
+            view["name"],
+            view["to"],
+            view["words"],
+            money(view["up_to"], view["currency"]),
+            view["account"] or view["vendor_id"],
+        )
+        for view in views
+    ]
+    call.answer(views, lambda: table(("Rule", "To", "Words", ">In 30 days", "Booked to"), rows))
+
+
+def _add_rule(
+    call: Invocation,
+    name: Annotated[str, typer.Argument(help="Such as payroll.")],
+    up_to: Annotated[str, typer.Option(metavar="AMOUNT", help="The most that it explains in any 30 days.")],
+    to: Annotated[str | None, typer.Option(metavar="ACCOUNT", help="Debits to this bank account.")] = None,
+    words: Annotated[str | None, typer.Option(help="Debits whose text holds all these words.")] = None,
+    account: Annotated[str | None, typer.Option(help="Book them to this ledger account.")] = None,
+    vendor: Annotated[
+        str | None, typer.Option(help="Or: they pay this vendor's approved direct-debit bills.")
+    ] = None,
+    currency: Annotated[str | None, typer.Option(help="By default, the company's own.")] = None,
+) -> None:
+    """Expect a kind of debit, such as payroll or bank charges. Anyone can write words, so prefer --to."""
+    if not (to or words) or bool(account) == bool(vendor):
+        raise InputError("A rule needs --to or --words, and either --account or --vendor.")
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        books = transaction.books
+        code = parse_currency(currency or books.company.currency)
+        ceiling, payee = parse_amount(up_to, code, "--up-to"), parse_account(to) if to else None
+        rule = BankRule(name, ceiling, code, payee, words, account, vendor and vendor_id(books, vendor))
+        decision = transaction.ask(
+            cmd.SetBankRules, (*[each for each in books.bank_rules if each.name != name], rule)
+        )
+    conclude(call, decision, f"Recorded. Open lines: {len(decision.books.open_lines):,}.")
+
+
+def _remove_rule(call: Invocation, name: str) -> None:
+    """Remove a rule. What it has explained stays so."""
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        kept = tuple(each for each in transaction.books.bank_rules if each.name != name)
+        if kept == transaction.books.bank_rules:
+            raise InputError(f"There is no rule {name!r}.")
+        decision = transaction.ask(cmd.SetBankRules, kept)
+    conclude(call, decision, "Removed.")
+
+
+bank = {
+    "open": _open,
+    "lines": _lines,
+    "explain": _explain,
+    "rules": _rules,
+    "add-rule": _add_rule,
+    "remove-rule": _remove_rule,
+}
+
+
+def _rule_view(rule: BankRule) -> View:
+    return {
+        "name": rule.name,
+        "to": rule.counterparty and display_account(rule.counterparty),
+        "words": rule.words,
+        "up_to": amount_text(rule.ceiling, rule.currency),
+        "currency": rule.currency,
+        "account": rule.account,
+        "vendor_id": rule.vendor,
+    }
+
+
+def _open_view(books: Books) -> View:
+    return {
+        "open": [line_view(books, line) for line in books.open_bank_lines()],
+        "gaps": gaps_view(books),
+        "never_debited": never_debited(books),
+    }
+
+
+def _print_open(view: View) -> None:
+    for status in ("alarm", "question"):
+        lines = [line for line in view["open"] if line["status"] == status]
+        if lines:
+            heading(counted(len(lines), status))
+        for line in lines[:_ROWS_SHOWN]:
+            parts = (
+                line["id"],
+                line["date"],
+                money(line["amount"], line["currency"]),
+                line["counterparty"],
+                line["text"][:60],
+            )
+            say("  ".join(filter(None, parts)))
+            print_findings({**line, "notes": []}, line["id"])
+        if len(lines) > _ROWS_SHOWN:
+            say(f"And {len(lines) - _ROWS_SHOWN:,} more; --json lists them all.")
+    for gap in view["gaps"]:
+        moved = money(gap["missing"], gap["currency"])
+        days = f"between {gap['after']} and {gap['before']}"
+        say(f"\nA statement of {gap['account']} is missing {days}: {moved} moved.")
+    if late := view["never_debited"]:
+        say(f"\nPast their day, and on no statement: {', '.join(late[:5])}{' and more' * (len(late) > 5)}.")
+        say("If their file was never uploaded: remitgate payments void ID --reason TEXT")

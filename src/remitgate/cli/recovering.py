@@ -1,0 +1,133 @@
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.audit import print_history
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import Invocation
+from remitgate.cli.terminal import facts, heading, money, say, table
+from remitgate.cli.values import Reason
+from remitgate.desk.bank_views import line_view, recovery_view
+from remitgate.desk.evidence import bill_evidence
+from remitgate.desk.history import history
+from remitgate.desk.letters import recall
+from remitgate.desk.lookup import full_id, record
+from remitgate.desk.views import View
+from remitgate.kernel import commands as cmd
+
+_Case = Annotated[str, typer.Argument(metavar="CASE", help="The case's id.")]
+
+
+def _open(
+    call: Invocation,
+    id: Annotated[str, typer.Argument(help="A settled payment, or a statement line that raised an alarm.")],
+    reason: Reason,
+) -> None:
+    """Open a case for misdirected money: freeze the vendor, reopen the bill and book the receivable."""
+    with call.desk() as desk:
+        books = desk.books
+        about = full_id(books.lines, id) if id.upper().startswith("E") else full_id(books.payments, id)
+        decision = desk.ask(desk.person(call.person), cmd.OpenRecovery, about, reason)
+    conclude(
+        call,
+        decision,
+        f"Call your bank now: hours count. Then send it: remitgate recover letter {decision.subject}",
+    )
+
+
+def _list(call: Invocation) -> None:
+    """List recovery cases."""
+    with call.desk() as desk:
+        cases = sorted(desk.books.recoveries.values(), key=lambda case: (case.closed, case.at, case.id))
+        views = [recovery_view(desk.books, case) for case in cases]
+    rows = [
+        (
+            v["id"],
+            v["state"],
+            v["kind"],
+            v["vendor_name"],
+            money(v["amount"], v["currency"]),
+            money(v["recovered"], v["currency"]),
+        )
+        for v in views
+    ]
+    call.answer(views, lambda: table(("Case", "State", "Kind", "Vendor", ">Amount", ">Recovered"), rows))
+
+
+def _show(call: Invocation, id: _Case) -> None:
+    """Show a case with its evidence: the statement line, the document, and who did what."""
+    with call.desk() as desk:
+        books = desk.books
+        case = record(books.recoveries, full_id(books.recoveries, id), "recovery case")
+        payment, bill = books.payments.get(case.payment or ""), books.bills.get(case.bill or "")
+        line = books.lines.get(case.line or (payment.debit if payment else None) or "")
+        entries = {
+            each["seq"]: each
+            for about in (case.id, case.payment, case.bill, case.account)
+            if about
+            for each in history(desk, about)
+        }
+        view = {
+            **recovery_view(books, case),
+            "statement_line": line and line_view(books, line),
+            "document": bill and bill_evidence(desk, bill),
+            "history": [entry for _, entry in sorted(entries.items())],
+        }
+    call.answer(view, lambda: _print_case(view))
+
+
+def _letter(call: Invocation, id: _Case) -> None:
+    """Draft the recall letter to your bank."""
+    with call.desk() as desk:
+        text = recall(
+            desk.books, record(desk.books.recoveries, full_id(desk.books.recoveries, id), "recovery case")
+        )
+    call.answer({"letter": text}, lambda: say(text))
+
+
+def _unfreeze(call: Invocation, id: _Case, reason: Reason) -> None:
+    """Let the vendor be paid again. The case stays open."""
+    _change(call, id, reason, close=False)
+
+
+def _close(call: Invocation, id: _Case, reason: Reason) -> None:
+    """Close a case: lift its freeze, and write off what has not come back."""
+    _change(call, id, reason, close=True)
+
+
+recover = {
+    "open": _open,
+    "list": _list,
+    "show": _show,
+    "letter": _letter,
+    "unfreeze": _unfreeze,
+    "close": _close,
+}
+
+
+def _change(call: Invocation, id: str, reason: str, *, close: bool) -> None:
+    with call.desk() as desk:
+        case = full_id(desk.books.recoveries, id)
+        conclude(
+            call, desk.ask(desk.person(call.person), cmd.ChangeRecovery, case, reason, close), "Recorded."
+        )
+
+
+def _print_case(view: View) -> None:
+    line, document, currency = view["statement_line"], view["document"], view["currency"]
+    facts(
+        [
+            ("Case", f"{view['id']} ({view['kind']}, {view['state']})"),
+            ("Vendor", view["vendor_name"] and view["vendor_name"] + " (frozen)" * view["vendor_frozen"]),
+            ("Amount", money(view["amount"], currency)),
+            ("Recovered", money(view["recovered"], currency)),
+            ("Reached", view["reached"]),
+            ("Payment", view["payment"]),
+            ("Bill", view["bill"]),
+            ("Statement", line and f"{line['id']} of {line['date']}: {line['text']}"),
+            ("Came from", document and document["sender"]),
+            ("Stored at", document and document["stored_at"]),
+        ]
+    )
+    heading("History")
+    print_history(view["history"])

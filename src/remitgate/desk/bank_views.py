@@ -1,0 +1,82 @@
+"""Statement lines, gaps and recovery cases as a person sees them."""
+
+from itertools import pairwise
+
+from remitgate.desk.views import View, amount_text
+from remitgate.desk.wording import describe, timestamp
+from remitgate.kernel.accounts import display_account
+from remitgate.kernel.bank import Line, Recovery
+from remitgate.kernel.books import Books, date_of
+from remitgate.kernel.reconciling import is_alarm
+from remitgate.kernel.settling import LAPSE_DAYS
+
+
+def line_view(books: Books, line: Line) -> View:
+    paid = [books.payments[part.record] for part in line.parts if part.kind == "payment"]
+    matched = "payee unconfirmed" if not all(each.payee_confirmed for each in paid) else "matched"
+    return {
+        "id": line.id,
+        "status": "alarm" if is_alarm(line.finding) else "question" if line.finding else matched,
+        "account": display_account(line.account),
+        "date": date_of(line.day).isoformat(),
+        "amount": amount_text(line.amount, line.currency),
+        "currency": line.currency,
+        "counterparty": _shown(line.counterparty),
+        "text": line.text,
+        "parts": [
+            {"kind": part.kind, "amount": amount_text(part.amount, line.currency), "id": part.record or None}
+            for part in line.parts
+        ],
+        "findings": [describe(line.finding, line.currency)] if line.finding else [],
+    }
+
+
+def gaps_view(books: Books) -> list[View]:
+    """Only where the balances prove it: a download with none may simply have had no entries in between."""
+    currencies = {each.account: each.currency for each in books.company.accounts}
+    return [
+        {
+            "account": display_account(account),
+            "after": date_of(before.last).isoformat(),
+            "before": date_of(after.first).isoformat(),
+            "missing": amount_text(after.opening - before.closing, currencies[account]),
+            "currency": currencies[account],
+        }
+        for account, spans in sorted(books.coverage.items())
+        for before, after in pairwise(spans)
+        if account in currencies and before.closing is not None and after.opening is not None
+    ]
+
+
+def never_debited(books: Books) -> list[str]:
+    """Payments whose day the statements have passed without showing them."""
+    ends = {account: max(span.last for span in spans) for account, spans in books.coverage.items()}
+    payments = [books.payments[id] for id, _ in books.undebited.items() if id not in books.lapsing]
+    return sorted(
+        each.id for each in payments if (each.due_day or 0) + LAPSE_DAYS <= ends.get(each.paying_account, 0)
+    )
+
+
+def recovery_view(books: Books, case: Recovery) -> View:
+    vendor = books.vendors.get(case.vendor or "")
+    return {
+        "id": case.id,
+        "kind": case.kind,
+        "state": "closed" if case.closed else "open",
+        "vendor_id": case.vendor,
+        "vendor_name": vendor.details.name if vendor else None,
+        "vendor_frozen": case.freezes,
+        "reached": _shown(case.account),
+        "amount": amount_text(case.amount, case.currency),
+        "recovered": amount_text(case.recovered, case.currency),
+        "currency": case.currency,
+        "payment": case.payment,
+        "bill": case.bill,
+        "line": case.line,
+        "opened_by": case.by,
+        "opened_at": timestamp(case.at),
+    }
+
+
+def _shown(account: str | None) -> str | None:
+    return display_account(account) if account and ":" in account else account

@@ -1,0 +1,188 @@
+"""Exports to the accounting system. Each item goes once, and the files can be written again exactly."""
+
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.month_end import Dated, dated_postings
+from remitgate.desk.paying import due_date
+from remitgate.desk.spreadsheets import csv_bytes
+from remitgate.desk.wording import refusal
+from remitgate.journal.errors import JournalError
+from remitgate.journal.files import write_atomically
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.books import DAY, Books, date_of
+from remitgate.kernel.coding import apportion
+from remitgate.kernel.company import Actor
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.kernel.exports import Export
+from remitgate.kernel.keys import derive_id
+from remitgate.kernel.ledger import cost_of
+from remitgate.kernel.money import to_decimal
+from remitgate.kernel.payments import Payment
+from remitgate.ledgers.exports import (
+    BillLine,
+    ExportedBill,
+    ExportedPayment,
+    ExportOptions,
+    Table,
+    quickbooks,
+    xero,
+)
+
+Format = Literal["xero", "quickbooks", "journal"]
+
+
+class Exported(NamedTuple):
+    export: Export | None
+    items: int
+    uncoded: list[str]  # they go once they are coded
+    changed: list[str]  # since they went, so the accounting system needs correcting by hand
+
+
+def export(desk: Desk, actor: Actor, format: Format, folder: Path, options: ExportOptions) -> Exported:
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    books, seq = desk.books, desk.journal.head.seq
+    ledger = [each for each in dated_postings(desk) if each.seq <= seq]
+    if format == "journal":
+        start = max([each.through_seq for each in books.exports.values() if each.format == format], default=0)
+        fresh = [each for each in ledger if each.seq > start and each.lines]
+        tables, items = {"journal.csv": _journal(fresh)} if fresh else {}, {f"journal|after {start}": ""}
+        done = Exported(None, len(fresh), [], [])
+    else:
+        tables, items, done = _documents(books, format, ledger, options)
+    if not tables:
+        return done
+    id = derive_id("X", books.company.id, *sorted(items))
+    files = tuple(
+        (f"{id}-{name}", desk.home.documents.put(csv_bytes(*table))) for name, table in tables.items()
+    )
+    record = Export(id, format, desk.now(), files, seq)
+    decision = desk.ask(actor, cmd.RecordExport, record, tuple(sorted(items.items())))
+    if not decision.allowed:
+        is_race = decision.findings[0].code == "malformed"
+        raise RemitgateError(
+            "Another export took some of these items just now. Run it again."
+            if is_race
+            else refusal(decision)
+        )
+    write_files(desk, record, folder)
+    return done._replace(export=record)
+
+
+def write_files(desk: Desk, export: Export, folder: Path) -> None:
+    for name, digest in export.files:
+        if (content := desk.home.documents.get(digest)) is None:
+            raise JournalError(f"The stored copy of {name} has been erased. Restore it from a backup.")
+        try:
+            write_atomically(folder / name, [content])
+        except OSError as error:
+            raise RemitgateError(
+                f"{name} could not be written: {error.strerror}. Run `remitgate export again {export.id}`."
+            ) from error
+
+
+def _documents(
+    books: Books, format: Format, ledger: list[Dated], options: ExportOptions
+) -> tuple[dict[str, Table], dict[str, str], Exported]:
+    booked_on = {each.event.bill: each.day for each in ledger if isinstance(each.event, ev.BillBooked)}
+    items, bills, uncoded, changed = {}, [], [], []
+    for id, day in sorted(booked_on.items(), key=lambda item: (item[1], item[0])):
+        bill, key = books.bills[id], f"{format}|{id}"
+        if bill.imported:
+            continue
+        exported = _bill(books, id, day) if bill.booking and id in books.codings else None
+        # Without the date, which a lock moves, and the vendor's name, which may be corrected.
+        fingerprint = (
+            derive_id("F", repr((exported.number, exported.currency, exported.lines, bill.claim.vendor)))
+            if exported
+            else ""
+        )
+        if key in books.exported:
+            changed += [id] * (books.exported[key] != fingerprint)
+        elif exported is not None:
+            items[key] = fingerprint
+            bills.append(exported)
+        elif bill.booking:
+            uncoded.append(id)
+    payments = []
+    for key, payment in _payments(books):
+        if f"{format}|{key}" not in books.exported:
+            items[f"{format}|{key}"] = ""
+            payments.append(payment)
+    tables = (xero if format == "xero" else quickbooks)(bills, payments, options)
+    return tables, items, Exported(None, len(items), uncoded, changed)
+
+
+def _bill(books: Books, id: str, posted: date) -> ExportedBill:
+    bill, shares = books.bills[id], books.codings[id].shares
+    claim, sign, weights = bill.claim, -1 if bill.is_credit else 1, [share.weight for share in shares]
+    costs, taxes = apportion(cost_of(bill), weights), apportion(claim.payable - cost_of(bill), weights)
+    lines = [
+        BillLine(
+            share.account,
+            books.chart[share.account].name if share.account in books.chart else share.account,
+            share.department,
+            to_decimal(sign * cost, claim.currency),
+            to_decimal(sign * tax, claim.currency),
+        )
+        for share, cost, tax in zip(shares, costs, taxes, strict=True)
+    ]
+    vendor = books.vendors[claim.vendor or ""].details.name
+    due = max(due_date(books, bill) or posted, posted)
+    return ExportedBill(
+        id, vendor, claim.number or id, claim.issue_date, posted, due, claim.currency, claim.order, lines
+    )
+
+
+def _payments(books: Books) -> Iterator[tuple[str, ExportedPayment]]:
+    """Those that the bank has confirmed. One that comes back after it went is a second item."""
+    for payment in sorted(books.payments.values(), key=lambda each: (each.at, each.id)):
+        if payment.amount and not payment.outside and (payment.state == "settled" or payment.debit):
+            yield payment.id, _payment(books, payment, payment.debit, -payment.amount)
+        if payment.refund_line and not payment.outside:
+            yield f"{payment.id} back", _payment(books, payment, payment.refund_line, payment.amount)
+
+
+def _payment(books: Books, payment: Payment, line: str | None, amount: int) -> ExportedPayment:
+    day = date_of(books.lines[line].day if line else payment.due_day or payment.at // DAY)
+    if books.locked_through and day <= books.locked_through:
+        day = date.fromordinal(books.locked_through.toordinal() + 1)
+    vendor = books.vendors.get(payment.vendor)
+    numbers = [books.bills[share.bill].claim.number or "" for share in payment.bills]
+    return ExportedPayment(
+        payment.id,
+        vendor.details.name if vendor else payment.payer or "",
+        day,
+        to_decimal(amount, payment.currency),
+        payment.currency,
+        payment.paying_account[-4:],
+        ", ".join(numbers) or payment.reference or "",
+    )
+
+
+def _journal(ledger: list[Dated]) -> Table:
+    header = "Journal,Date,Account,Debit,Credit,Currency,Department,Record,Description"
+    rows = [
+        (
+            f"{dated.seq}.{number}",
+            dated.day,
+            line.account,
+            *[
+                to_decimal(amount, line.currency) if amount > 0 else Decimal(0)
+                for amount in (line.amount, -line.amount)
+            ],
+            line.currency,
+            line.department,
+            line.record,
+            type(dated.event).__name__,
+        )
+        for number, dated in enumerate(ledger, start=1)
+        for line in dated.lines
+    ]
+    return header.split(","), rows

@@ -1,0 +1,139 @@
+"""Takes in what the bank sends: statements, status reports and returns. All the files, or none."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from remitgate.desk.bank_lines import entries_of, paying_account_of, span_of
+from remitgate.desk.desk import Desk, Transaction
+from remitgate.desk.files import read_file
+from remitgate.desk.status_reports import apply_statuses
+from remitgate.desk.wording import refusal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import InputError, RemitgateError
+from remitgate.rails.statements import MAX_FILE_BYTES, BankFile, read_bank_file
+from remitgate.rails.tables.dates import DateOrder
+from remitgate.rails.tables.numbers import DecimalMark
+
+# One decision's entries. Its index of open payments is made once for each.
+_ENTRIES_PER_DECISION = 20_000
+
+
+class ReadingOptions(NamedTuple):
+    account: str | None = None
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+
+
+@dataclass
+class Reconciled:
+    entries: int = 0
+    lines: dict[str, None] = field(default_factory=dict)  # those that are new, in order
+    moved: Counter[str] = field(default_factory=Counter)  # payments, by the state that they reached
+    cases: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, decision: Decision) -> Decision:
+        if decision.outcome == "deny":
+            raise RemitgateError(f"{refusal(decision)} Nothing was recorded.")
+        for event in decision.events:
+            if type(event) is ev.LineSet:
+                self.lines[event.line.id] = None
+            elif type(event) is ev.PaymentMoved:
+                self.moved[event.state] += 1
+            elif type(event) is ev.RecoverySet:
+                self.cases.append(event.case.id)
+        return decision
+
+
+def read_whole(path: Path, options: ReadingOptions) -> tuple[bytes, BankFile]:
+    data = read_file(path, MAX_FILE_BYTES)
+    try:
+        file = read_bank_file(data, date_order=options.dates, decimal=options.decimal)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    if file is None:
+        raise InputError(
+            f"{path.name} is no bank file that Remitgate knows. `remitgate read` shows what it is."
+        )
+    if not file.adds_up:
+        causes = " ".join(each.text for each in file.defects[:3])
+        raise InputError(f"{path.name} does not add up, so it changes nothing. {causes}")
+    return data, file
+
+
+def reconcile(desk: Desk, actor: Actor, paths: Sequence[Path], options: ReadingOptions) -> Reconciled:
+    files = [(path.name, *read_whole(path, options)) for path in paths]
+    if orders := next((name for name, _, file in files if file.kind == "payments"), None):
+        raise InputError(f"{orders} is a payment file, not the bank's answer. Use `remitgate screen`.")
+    done = Reconciled()
+    with desk.transaction(actor) as transaction:
+        may = transaction.ask(cmd.ReconcileAgain)
+        if may.allowed:
+            done.note(may)
+            # Statements in the order of their days, whatever their names; then reports on payments.
+            for name, data, file in sorted(files, key=lambda each: _first_day(each[2])):
+                digest = desk.home.documents.put(data)
+                for decision in _record(transaction, name, digest, file, options, done):
+                    done.note(decision)
+            # A rejection can explain why a batch was booked short.
+            if any(file.kind == "status" for _, _, file in files):
+                done.note(transaction.ask(cmd.ReconcileAgain))
+    if not may.allowed:
+        raise RemitgateError(refusal(may))
+    return done
+
+
+def _first_day(file: BankFile) -> tuple[bool, int]:
+    spans = [span for each in file.statements if (span := span_of(each, ""))]
+    return file.kind != "statement", min([span.first for span in spans], default=0)
+
+
+def _record(
+    transaction: Transaction,
+    name: str,
+    digest: str,
+    file: BankFile,
+    options: ReadingOptions,
+    done: Reconciled,
+) -> Iterator[Decision]:
+    if file.kind == "status":
+        yield from apply_statuses(transaction, file, digest, done.notes)
+        return
+    done.notes += [f"{name}: {each.text}" for each in file.defects if each.code in ("count", "details")]
+    accounts = [
+        paying_account_of(transaction.books, each.account, each.currency, options.account)
+        for each in file.statements
+    ]
+    others = sorted(
+        {
+            f"{each.account.partition(':')[2] or each.account or 'an account'} in {each.currency}"
+            for each, own in zip(file.statements, accounts, strict=True)
+            if not own
+        }
+    )
+    if others and not any(accounts):
+        raise InputError(
+            f"{name} is about {others[0]}, which is not a paying account of this company. If the bank only "
+            "writes it differently, give --account. Nothing was recorded."
+        )
+    done.notes += [f"{name}: {other} is not a paying account, and was passed over." for other in others]
+    for statement, paying in zip(file.statements, accounts, strict=True):
+        if paying is None:
+            continue
+        entries = sorted(entries_of(statement, paying), key=lambda each: (each.day, each.amount > 0))
+        done.entries += len(entries)
+        # What is known is left out, so that a statement taken in daily is not journalled daily.
+        entries = [each for each in entries if each.id not in transaction.books.entries_seen]
+        for start in range(0, len(entries) or 1, _ENTRIES_PER_DECISION):
+            part, is_last = (
+                entries[start : start + _ENTRIES_PER_DECISION],
+                start + _ENTRIES_PER_DECISION >= len(entries),
+            )
+            span = span_of(statement, file.format) if is_last else None
+            yield transaction.ask(cmd.RecordStatement, paying.account, file.format, digest, tuple(part), span)

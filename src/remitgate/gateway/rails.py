@@ -1,0 +1,44 @@
+"""The outboxes of the company's own rails, for a server to keep going or a command to run once."""
+
+import json
+
+from remitgate.desk.desk import Desk, Transaction
+from remitgate.desk.paypal import paypal_session
+from remitgate.gateway.committer import Committer
+from remitgate.gateway.outbox import Outbox
+from remitgate.kernel.commands import ResendPayment
+from remitgate.kernel.company import OUTBOX
+from remitgate.kernel.payments import Payment
+from remitgate.rails.paypal.payouts import Payouts
+from remitgate.rails.sandbox import Sandbox
+
+
+def own_outboxes(committer: Committer) -> list[Outbox]:
+    home = committer.desk.home
+
+    def batch_of(payment: Payment) -> str | None:
+        stored = payment.result and home.documents.get(payment.result)
+        return str(json.loads(stored)["payout_batch_id"]) if stored else None
+
+    async def may_resend(payment: Payment) -> bool:
+        def ask(transaction: Transaction) -> bool:
+            # A refusal is put on the record once, and not at every round.
+            is_news = payment.note != "ASK_PAYPAL" or transaction.preview(ResendPayment, payment.id).allowed
+            return is_news and transaction.ask(ResendPayment, payment.id).allowed
+
+        return await committer.commit(OUTBOX, ask)
+
+    outboxes = [Outbox("sandbox", Sandbox(home.folder / "sandbox.jsonl"), committer)]
+    if (session := paypal_session(home)) is not None:
+        payouts = Payouts(session, committer.books.company.id, batch_of, may_resend)
+        outboxes.append(Outbox("paypal", payouts, committer))
+    return outboxes
+
+
+async def send_and_ask(desk: Desk) -> None:
+    committer = Committer(desk)
+    try:
+        for outbox in own_outboxes(committer):
+            await outbox.run_once()
+    finally:
+        await committer.close()

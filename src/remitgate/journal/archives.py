@@ -1,0 +1,72 @@
+"""The journal in a zip file, as backups and bundles hold it: `journal.jsonl`, a row a line."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from remitgate.journal.chain import Head, Row, follow
+from remitgate.journal.files import fill_and_rename
+from remitgate.journal.home import Home
+from remitgate.journal.journal import missing_journal
+from remitgate.journal.store import Store
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.events import CompanySet
+
+
+class _Line(msgspec.Struct, array_like=True):
+    seq: int
+    body: str
+    hash: str
+    signature: str | None
+
+
+@contextmanager
+def new_zip(home: Home, path: Path) -> Iterator[zipfile.ZipFile]:
+    """It appears whole or not at all, and only its owner may read it."""
+    if path.exists() or not path.absolute().parent.is_dir() or path.resolve().is_relative_to(home.folder):
+        raise InputError(f"{path} cannot be written: name a new file, in a folder outside the home.")
+    if not home.has_journal():
+        raise missing_journal(home)
+    with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".") as scratch:
+        draft = Path(scratch) / "draft"
+        draft.touch(0o600)
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as zip:
+            yield zip
+        fill_and_rename(draft, path, [], mode="ab")
+
+
+def write_journal(home: Home, zip: zipfile.ZipFile) -> tuple[Head, str]:
+    head, company = Head(), ""
+    with (
+        Store(home.database_address()) as store,
+        store.transaction(write=False) as log,
+        zip.open("journal.jsonl", "w", force_zip64=True) as member,
+    ):
+
+        def copied() -> Iterator[Row]:
+            for row in log.rows_after(0):
+                line = _Line(row.seq, row.body.decode(), row.hash, row.signature)
+                member.write(msgspec.json.encode(line) + b"\n")
+                yield row
+
+        for link in follow(head, copied()):
+            head = link.head
+            company = company or next(
+                each.company.id for each in link.entry.events if isinstance(each, CompanySet)
+            )
+    if not head.seq:
+        raise missing_journal(home)
+    return head, company
+
+
+def read_journal(zip: zipfile.ZipFile) -> Iterator[Row]:
+    with zip.open("journal.jsonl") as member:
+        for text in member:
+            line = msgspec.json.decode(text, type=_Line)
+            yield Row(line.seq, line.body.encode(), line.hash, line.signature)

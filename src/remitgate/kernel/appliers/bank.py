@@ -1,0 +1,140 @@
+from msgspec.structs import replace
+
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers.bills import add_to_window
+from remitgate.kernel.appliers.registry import applies
+from remitgate.kernel.books import Books, alias_key, quoted_bill_key, rule_key, sent_key
+from remitgate.kernel.table import Table, delist, enlist, exclude, include
+
+# Of payments that share an amount, enough to show that a line is ambiguous.
+_MOST_ALIKE = 50
+
+
+@applies(ev.PaymentFiled)
+def payment_filed(books: Books, event: ev.PaymentFiled) -> Books:
+    slip, aliases = event.slip, books.payment_aliases
+    payment = replace(books.payments[slip.payment], run=event.run, due_day=slip.day, batch=slip.batch)
+    numbers = [books.bills[share.bill].claim.number or "" for share in payment.bills]
+    for key in (
+        *map(alias_key, slip.aliases),
+        *[quoted_bill_key(text, payment.amount) for text in (*numbers, *slip.quotes)],
+        sent_key(payment.account, payment.amount),
+        sent_key(payment.paying_account, payment.amount),
+    ):
+        # Newest last, and not sorted, so that the oldest are the ones to go.
+        aliases = aliases.set(
+            key, (*[id for id in aliases.get(key) or () if id != payment.id], payment.id)[-_MOST_ALIKE:]
+        )
+    payments, undebited = books.payments.set(payment.id, payment), books.undebited.set(payment.id, True)
+    return replace(books, payments=payments, undebited=undebited, payment_aliases=aliases)
+
+
+@applies(ev.PaymentDebited)
+def payment_debited(books: Books, event: ev.PaymentDebited) -> Books:
+    debited = replace(books.payments[event.payment], debit=event.line, payee_confirmed=event.payee_confirmed)
+    return replace(
+        books,
+        payments=books.payments.set(debited.id, debited),
+        undebited=_without(books.undebited, debited.id),
+        lapsing=_without(books.lapsing, debited.id),
+    )
+
+
+@applies(ev.PaymentCredited)
+def payment_credited(books: Books, event: ev.PaymentCredited) -> Books:
+    return replace(
+        books,
+        payments=books.payments.set(
+            event.payment, replace(books.payments[event.payment], refund_line=event.line)
+        ),
+    )
+
+
+@applies(ev.PaymentVoided)
+def payment_voided(books: Books, event: ev.PaymentVoided) -> Books:
+    voided = replace(books.payments[event.payment], voided=True)
+    lapsing = books.lapsing.set(voided.id, True) if voided.id in books.undebited else books.lapsing
+    return replace(books, payments=books.payments.set(voided.id, voided), lapsing=lapsing)
+
+
+@applies(ev.PaymentLapsed)
+def payment_lapsed(books: Books, event: ev.PaymentLapsed) -> Books:
+    id = event.payment
+    return replace(books, undebited=_without(books.undebited, id), lapsing=_without(books.lapsing, id))
+
+
+@applies(ev.EntrySeen)
+def entry_seen(books: Books, event: ev.EntrySeen) -> Books:
+    tally = dict(books.tallies.get(event.tally) or ())
+    tally[event.format] = tally.get(event.format, 0) + 1
+    tallies = books.tallies.set(event.tally, tuple(sorted(tally.items())))
+    return replace(books, entries_seen=books.entries_seen.set(event.entry, True), tallies=tallies)
+
+
+@applies(ev.LineSet)
+def line_set(books: Books, event: ev.LineSet) -> Books:
+    line, old = event.line, books.lines.get(event.line.id)
+    books = replace(books, lines=books.lines.set(line.id, line))
+    if line.finding is None and (old is None or old.finding is None):
+        return books
+    suspects = books.suspects
+    for key in {*old.holds} if old else ():
+        suspects = exclude(suspects, key, line.id)
+    for key in line.holds:
+        suspects = include(suspects, key, line.id)
+    open_lines = books.open_lines.set(line.id, True) if line.finding else books.open_lines.delete(line.id)
+    return replace(books, suspects=suspects, open_lines=open_lines)
+
+
+@applies(ev.CoverageSet)
+def coverage_set(books: Books, event: ev.CoverageSet) -> Books:
+    return replace(books, coverage=books.coverage.set(event.account, event.spans))
+
+
+@applies(ev.BankRulesSet)
+def bank_rules_set(books: Books, event: ev.BankRulesSet) -> Books:
+    return replace(books, bank_rules=event.rules)
+
+
+@applies(ev.RuleApplied)
+def rule_applied(books: Books, event: ev.RuleApplied) -> Books:
+    return add_to_window(books, rule_key(event.rule), event.day, event.amount)
+
+
+@applies(ev.RecoverySet)
+def recovery_set(books: Books, event: ev.RecoverySet) -> Books:
+    case = event.case
+    return replace(
+        books,
+        recoveries=books.recoveries.set(case.id, case),
+        open_recoveries=_without(books.open_recoveries, case.id)
+        if case.closed
+        else books.open_recoveries.set(case.id, True),
+        frozen=(enlist if case.freezes else delist)(books.frozen, case.vendor or "", case.id),
+    )
+
+
+@applies(ev.NameDoubted)
+def name_doubted(books: Books, event: ev.NameDoubted) -> Books:
+    doubts = books.doubted_names
+    return replace(
+        books,
+        doubted_names=doubts.set(event.account, True) if event.doubted else _without(doubts, event.account),
+    )
+
+
+@applies(ev.ExportRecorded)
+def export_recorded(books: Books, event: ev.ExportRecorded) -> Books:
+    exported = books.exported
+    for key, fingerprint in event.items:
+        exported = exported.set(key, fingerprint)
+    return replace(books, exports=books.exports.set(event.export.id, event.export), exported=exported)
+
+
+@applies(ev.PeriodLocked)
+def period_locked(books: Books, event: ev.PeriodLocked) -> Books:
+    return replace(books, locked_through=event.through)
+
+
+def _without(ids: Table[bool], id: str) -> Table[bool]:
+    return ids.delete(id) if id in ids else ids

@@ -1,0 +1,113 @@
+"""What the bank's statements say, and what the books have made of it."""
+
+from typing import Literal
+
+from remitgate.kernel.findings import Finding
+from remitgate.kernel.record import Record
+
+MAX_LINE_TEXT = 200
+MAX_REFERENCES = 2000
+
+PartKind = Literal["payment", "return", "fee", "bill", "deposit", "account", "case"]
+
+
+class Part(Record, frozen=True):
+    """What some of a line's money is. It is signed as the line is, and in the line's currency."""
+
+    kind: PartKind
+    amount: int
+    record: str = ""  # a payment, bill, deposit, ledger account or recovery case
+
+
+class Line(Record, frozen=True):
+    """One payment into or out of a paying account. Whoever paid or was paid wrote its words."""
+
+    id: str
+    account: str
+    day: int  # of booking, since 1970
+    amount: int  # negative for money that left
+    currency: str
+    counterparty: str | None = None  # as the bank gives it: perhaps a bare number
+    references: tuple[str, ...] = ()
+    text: str = ""  # for people and for rules, never for agents
+    fee: int = 0  # within the amount, as the bank states it
+    instructed: tuple[int, str] | None = None  # the amount and currency sent, where the currency differs
+    is_reversal: bool = False
+    document: str | None = None  # the statement's digest
+    parts: tuple[Part, ...] = ()
+    finding: Finding | None = None  # a question or an alarm, until a person has dealt with it
+    holds: tuple[str, ...] = ()  # `suspect_keys` of the bills that it may have paid
+
+
+class BankEntry(Record, frozen=True):
+    """One booking. A batch has a line for each payment that the bank itemised."""
+
+    id: str
+    day: int
+    amount: int
+    lines: tuple[Line, ...]
+
+
+class Span(Record, frozen=True):
+    """Days that an account's statements cover without a break."""
+
+    first: int
+    last: int
+    opening: int | None = None
+    closing: int | None = None
+
+
+class BankRule(Record, frozen=True):
+    """Debits that are expected although Remitgate never sends them."""
+
+    name: str
+    ceiling: int  # on what it explains in any 30 days, so that nobody can farm it
+    currency: str
+    counterparty: str | None = None
+    words: str | None = None
+    account: str | None = None  # the ledger account that it is booked to,
+    vendor: str | None = None  # or the vendor who collects its approved bills so
+
+
+class Recovery(Record, frozen=True):
+    """Money that is owed back: it reached the wrong account, or was more than the bill."""
+
+    id: str
+    kind: Literal["misdirected", "overpaid"]
+    amount: int
+    currency: str
+    at: int
+    by: str
+    vendor: str | None = None
+    account: str | None = None  # that the money reached
+    payment: str | None = None
+    bill: str | None = None
+    line: str | None = None
+    freezes: bool = False
+    recovered: int = 0
+    closed: bool = False
+
+
+def joined_spans(spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    """What stays apart has a gap between."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda each: (each.first, each.last)):
+        while neighbour := next(
+            (each for each in joined if _follows(each, span) or _follows(span, each)), None
+        ):
+            joined.remove(neighbour)
+            early, late = (neighbour, span) if _follows(neighbour, span) else (span, neighbour)
+            end = late if late.last >= early.last else early
+            span = Span(early.first, end.last, early.opening, end.closing)
+        joined.append(span)
+    return tuple(sorted(joined, key=lambda each: (each.first, each.last)))
+
+
+def _follows(early: Span, late: Span) -> bool:
+    if late.first < early.first:
+        return False
+    if early.closing is None or late.opening is None:
+        return late.first <= early.last + 1
+    # Several statements can bear one day, so on the last day only the balances can tell.
+    same_end = (late.last, late.closing) == (early.last, early.closing)
+    return late.first < early.last or late.opening == early.closing or same_end

@@ -1,0 +1,101 @@
+"""What the bank reports, and what people make of it."""
+
+from typing import Literal
+
+from remitgate.kernel.bank import BankEntry, BankRule, Span
+from remitgate.kernel.commands.base import BOOKKEEPERS, DECIDERS, Command
+from remitgate.kernel.deposits import Deposit
+from remitgate.kernel.payments import OutsideOrder
+
+
+class RecordOutcome(Command, frozen=True):
+    """What the bank says became of a payment."""
+
+    capability = "bank.report"
+    open_to = ("bank",)
+    payment: str
+    state: Literal["dispatched", "unknown", "settled", "returned"]  # dispatched: the rail has it, undecided
+    evidence: str = ""
+    result: str | None = None  # the digest of a guarded tool's answer, or a rail's
+    note: str | None = None
+    fee: int = 0
+
+
+class RecordDeposit(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+    deposit: Deposit
+
+
+class BounceDeposit(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+    deposit: str
+
+
+class RecordStatement(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+    account: str
+    format: str
+    document: str
+    entries: tuple[BankEntry, ...]
+    span: Span | None = None  # the days of which it is, or completes, the whole record
+
+
+class ReconcileAgain(Command, frozen=True):
+    capability = "bank.report"
+    open_to = ("bank",)
+
+
+class DoubtName(Command, frozen=True):
+    """The bank's check of the payee's name found no match, or only a close one."""
+
+    capability = "bank.report"
+    open_to = ("bank",)
+    payment: str
+
+
+class ExplainLine(Command, frozen=True):
+    """With one of the five."""
+
+    capability = "bank.explain"
+    line: str
+    reason: str
+    payments: tuple[str, ...] = ()
+    bills: tuple[str, ...] = ()
+    account: str | None = None
+    case: str | None = None
+    deposit: str | None = None
+
+
+class SetBankRules(Command, frozen=True):
+    capability = "bank.explain"
+    rules: tuple[BankRule, ...]
+
+
+class ScreenFile(Command, frozen=True):
+    capability = "bank.screen"
+    roles = BOOKKEEPERS
+    digest: str
+    format: str
+    paying_account: str
+    orders: tuple[OutsideOrder, ...]
+    message_id: str | None = None
+    remember_anyway: bool = False
+
+
+class OpenRecovery(Command, frozen=True):
+    capability = "recovery.open"
+    roles = DECIDERS
+    about: str  # a payment or a statement line
+    reason: str
+
+
+class ChangeRecovery(Command, frozen=True):
+    """Lifts its freeze. Closing it also writes off what has not come back."""
+
+    capability = "recovery.close"
+    case: str
+    reason: str
+    close: bool

@@ -1,0 +1,97 @@
+"""Bills, from their arrival to their approval."""
+
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.coding import Share
+from remitgate.kernel.commands.base import BOOKKEEPERS, DECIDERS, STAFF, Command
+from remitgate.kernel.company import Document
+
+
+class ImportBill(Command, frozen=True):
+    """A bill from the accounting system. Vendor, kind, number and date are its identity."""
+
+    capability = "bill.import"
+    roles = BOOKKEEPERS
+    claim: Claim
+    paid: int = 0
+    charges: tuple[tuple[str, int], ...] = ()  # by order number, where the bill spans several orders
+    shares: tuple[Share, ...] = ()
+
+
+class SubmitBill(Command, frozen=True):
+    capability = "bill.submit"
+    roles = STAFF
+    open_to = ("agent", "mailroom")
+    claim: Claim
+    document: str | None = None
+
+
+class FileDocument(Command, frozen=True):
+    capability = "bill.submit"
+    roles = STAFF
+    open_to = ("agent", "mailroom")
+    document: Document
+
+
+class CorrectBill(Command, frozen=True):
+    capability = "bill.correct"
+    roles = BOOKKEEPERS
+    bill: str
+    claim: Claim
+    department: str | None = None
+
+
+class AskApproval(Command, frozen=True):
+    """The books say who is asked, never the agent."""
+
+    capability = "approval.request"
+    roles = STAFF
+    open_to = ("agent",)
+    bill: str
+
+
+class Approve(Command, frozen=True):
+    capability = "bill.approve"
+    roles = DECIDERS
+    bill: str
+    seen: str | None = None  # `Case.terms` as shown to the approver; refused if they have changed
+
+
+class Attest(Command, frozen=True):
+    capability = "bill.attest"
+    roles = ("owner", "approver", "controller")
+    bill: str
+    seen: str | None = None
+
+
+class Resolve(Command, frozen=True):
+    capability = "bill.waive"
+    bill: str
+    code: str
+    reason: str
+
+
+class RejectBill(Command, frozen=True):
+    capability = "bill.reject"
+    roles = STAFF
+    bill: str
+    reason: str
+
+
+class ReopenBill(Command, frozen=True):
+    capability = "bill.reopen"
+    bill: str
+    reason: str
+
+
+class MarkPaid(Command, frozen=True):
+    capability = "bill.mark_paid"
+    roles = BOOKKEEPERS
+    bill: str
+    reason: str
+    amount: int | None = None  # by default, all that remains
+
+
+class UnmarkPaid(Command, frozen=True):
+    capability = "bill.reopen"
+    bill: str
+    reason: str

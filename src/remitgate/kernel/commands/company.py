@@ -1,0 +1,58 @@
+"""The company, its people, its policy and its journal."""
+
+from remitgate.kernel.commands.base import Command
+from remitgate.kernel.company import Company, OwnerRule, Person
+
+
+class OpenCompany(Command, frozen=True):
+    capability = "company.open"
+    company: Company
+    policy: str
+    public_key: str
+
+
+class ChangeCompany(Command, frozen=True):
+    capability = "company.change"
+    company: Company
+
+
+class SetPerson(Command, frozen=True):
+    capability = "people.manage"
+    person: Person
+
+
+class SetOwners(Command, frozen=True):
+    capability = "people.manage"
+    rules: tuple[OwnerRule, ...]
+
+
+class ActivatePolicy(Command, frozen=True):
+    capability = "policy.approve"
+    tables: str  # JSON; a control left out starts at its default
+    struck: str | None = None  # the digest of what Strike found, as the approver saw it
+    reason: str | None = None  # for accepting what it opens
+
+
+class ConfirmClock(Command, frozen=True):
+    capability = "clock.confirm"
+
+
+class PassTime(Command, frozen=True):
+    capability = "clock.pass"
+    open_to = ("system",)
+
+
+class RotateKey(Command, frozen=True):
+    capability = "journal.rotate_key"
+    public_key: str
+
+
+class ReportGap(Command, frozen=True):
+    capability = "journal.report_gap"
+    open_to = ("system",)
+    cause: str
+
+
+class ReconcileGap(Command, frozen=True):
+    capability = "journal.reconcile_gap"
+    reason: str

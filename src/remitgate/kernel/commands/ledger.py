@@ -1,0 +1,48 @@
+"""The chart of accounts, coding, entries and exports."""
+
+from datetime import date
+
+from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
+from remitgate.kernel.commands.base import BOOKKEEPERS, STAFF, Command
+from remitgate.kernel.exports import Export
+from remitgate.kernel.proposals import LedgerEntry
+
+
+class PutAccount(Command, frozen=True):
+    capability = "chart.import"
+    roles = BOOKKEEPERS
+    account: LedgerAccount
+
+
+class SetCodingRules(Command, frozen=True):
+    capability = "coding.set_rules"
+    roles = BOOKKEEPERS
+    rules: tuple[CodingRule, ...]
+
+
+class CodeBill(Command, frozen=True):
+    capability = "bill.code"
+    roles = STAFF
+    open_to = ("agent",)
+    bill: str
+    coding: Coding
+
+
+class PostEntry(Command, frozen=True):
+    capability = "ledger.post"
+    roles = ()
+    open_to = ("agent",)
+    entry: LedgerEntry
+
+
+class RecordExport(Command, frozen=True):
+    capability = "ledger.export"
+    roles = BOOKKEEPERS
+    export: Export
+    items: tuple[tuple[str, str], ...]
+
+
+class LockPeriod(Command, frozen=True):
+    capability = "ledger.lock"
+    through: date
+    reason: str

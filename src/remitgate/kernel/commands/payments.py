@@ -1,0 +1,113 @@
+"""Payments, from the request to the bank file."""
+
+from datetime import date
+
+from remitgate.kernel.agents import ToolCall
+from remitgate.kernel.commands.base import DECIDERS, Command
+from remitgate.kernel.payments import Run, Slip
+from remitgate.kernel.provenance import Caveats
+
+
+class RequestPayment(Command, frozen=True):
+    capability = "payment.request"
+    roles = ("clerk", "approver", "controller")
+    open_to = ("agent",)
+    bill: str
+    amount: int | None = None  # of the bill, before credits; by default, all that remains
+    caveats: Caveats = Caveats()
+    paying_account: str | None = None
+    discount_as_of: date | None = None  # takes the early-payment discount, if it still holds on that day
+
+
+class RequestTransfer(Command, frozen=True):
+    """A payment with no bill. Only a mandate can back one, so no person may ask for it."""
+
+    capability = "payment.transfer"
+    roles = ()
+    open_to = ("agent",)
+    amount: int
+    currency: str
+    reference: str
+    vendor: str | None = None
+    account: str | None = None
+    caveats: Caveats = Caveats()
+    call: ToolCall | None = None
+    # The tool whose answer the server itself read each from, for this call alone.
+    amount_read_from: str | None = None
+    payee_read_from: str | None = None
+
+    @property
+    def needs(self) -> str:
+        return self.call.tool if self.call else self.capability
+
+
+class RequestRefund(Command, frozen=True):
+    capability = "refund.request"
+    roles = ("clerk", "approver", "controller")
+    open_to = ("agent",)
+    payer: str
+    amount: int
+    currency: str
+    account: str | None = None  # by default, where the payer's money came from
+    caveats: Caveats = Caveats()
+
+
+class ApprovePayment(Command, frozen=True):
+    """A person's click. The outbox, or the next bank file, then takes the payment."""
+
+    capability = "payment.release"
+    roles = DECIDERS
+    payment: str
+    seen: str | None = None  # `Payment.terms` as shown
+
+
+class ReleasePayment(Command, frozen=True):
+    """From a person it is the click too."""
+
+    capability = "payment.release"
+    roles = DECIDERS
+    open_to = ("system",)
+    payment: str
+
+
+class CancelPayment(Command, frozen=True):
+    """The outbox cancels one whose tool no longer reports the terms that were decided on."""
+
+    capability = "payment.cancel"
+    roles = ("clerk", "approver", "controller")
+    open_to = ("system",)
+    payment: str
+
+
+class VoidPayment(Command, frozen=True):
+    """The file may have been uploaded all the same, so the payment is unknown until the bank has spoken."""
+
+    capability = "payment.void"
+    roles = DECIDERS
+    payment: str
+    reason: str
+
+
+class ResendPayment(Command, frozen=True):
+    """For a rail that is asked by sending the same request again, which pays if the first did not."""
+
+    capability = "payment.resend"
+    roles = ()
+    open_to = ("system",)
+    payment: str
+
+
+class RecordRun(Command, frozen=True):
+    capability = "payment.release"
+    roles = DECIDERS
+    run: Run
+    slips: tuple[Slip, ...] = ()
+
+
+class DeliverRun(Command, frozen=True):
+    """The file was written, for the first time or again."""
+
+    capability = "payment.release"
+    roles = DECIDERS
+    run: str
+    path: str

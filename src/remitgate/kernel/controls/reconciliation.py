@@ -1,0 +1,59 @@
+from collections.abc import Iterable, Iterator
+
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.guard import Control
+from remitgate.kernel.payments import Payment
+from remitgate.kernel.suspects import suspect_keys
+from remitgate.kernel.table import listed
+
+DEBIT_UNEXPLAINED = Reason(
+    "debit_unexplained",
+    "hold",
+    "The debit cited may have paid this bill already.",
+    "Explain the debit, or waive the finding if it plainly is something else.",
+    waivable=True,
+)
+VENDOR_FROZEN = Reason(
+    "vendor_frozen",
+    "hold",
+    "Money meant for this vendor went astray, and its payments are frozen.",
+    "Once its account is beyond doubt, a controller lifts the freeze of the case cited.",
+)
+PAYEE_NAME_DIFFERS = Reason(
+    "payee_name_differs",
+    "escalate",
+    "The bank holds the account cited under another name than the one sent.",
+    "Call the vendor on the number on file, and record the holder's name.",
+    waivable=True,
+)
+
+_MOST_CITED = 10
+
+
+class Reconciliation(Control, frozen=True):
+    """What the bank has reported holds the bills that it puts in doubt."""
+
+    name = "reconciliation"
+    link = "settlement"
+
+    def on_bill(self, case: Case) -> Iterable[Finding]:
+        books = case.books
+        is_quiet = not (books.suspects or books.frozen or books.doubted_names)
+        return () if is_quiet or case.bill.is_credit else self._check(books, case)
+
+    def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
+        return (
+            (VENDOR_FROZEN(*books.frozen[payment.vendor]),)
+            if not payment.bills and payment.vendor in books.frozen
+            else ()
+        )
+
+    def _check(self, books: Books, case: Case) -> Iterator[Finding]:
+        if cases := listed(books.frozen, case.claim.vendor or ""):
+            yield VENDOR_FROZEN(*cases)
+        if case.account is not None and case.account in books.doubted_names:
+            yield PAYEE_NAME_DIFFERS(case.account)
+        if lines := {id for key in suspect_keys(case.bill) for id in books.suspects.get(key) or ()}:
+            yield DEBIT_UNEXPLAINED(*sorted(lines)[:_MOST_CITED])

@@ -1,0 +1,91 @@
+import pytest
+
+from tests.bank.conftest import Bank
+from tests.bank.fake_paypal import FakePayPal
+from tests.bank.views import ledger, payments
+from tests.company import remitgate, status
+from tests.gateway.serving import write_settings
+from tests.loopback import loopback
+from tests.shared import SHARED
+
+
+@pytest.fixture
+def paypal(monkeypatch):
+    remitgate("init", "--name=Alder Trading", "--account=pay@alder.example", "--currency=EUR")
+    remitgate("vendors", "add", "V1", "--name=Birch Works", "--account=ar@birch.example")
+    monkeypatch.setenv("PAYPAL_SECRET", "secret")
+    with loopback(fake := FakePayPal()) as (url, _):
+        names = 'environment = "sandbox"\nclient_id = "id"\nsecret_env = "PAYPAL_SECRET"'
+        write_settings(f'[paypal]\n{names}\nurl = "{url}"\ntimeout_seconds = 2')
+        yield fake
+    assert (fake.breaches, bool(fake.checked)) == ([], SHARED.is_dir())
+
+
+@pytest.fixture
+def bill(paypal, tmp_path):
+    id = (bank := Bank(tmp_path)).approved(43)
+    assert bank.pay() is None
+    return id
+
+
+def send(exits=0):
+    remitgate("payments", "send", exits=exits)
+    (payment,) = payments().values()
+    return payment["state"], payment["note"]
+
+
+def test_a_payout_settles_with_its_fee(paypal, bill):
+    assert (send()[0], status(bill)) == ("settled", "paid")
+    assert [(each["receiver"], each["amount"]) for each in paypal.batches["BATCH0"]["items"]] == [
+        ("ar@birch.example", {"value": "43.00", "currency": "EUR"})
+    ]
+    assert ledger() == {"expenses": 43_00, "bank_charges": 25, "provider:paypal": -43_25}
+
+
+@pytest.mark.parametrize("fault", ["lost_answer", "lost_request"])
+def test_with_no_answer_it_is_unknown_until_paypal_is_asked_and_is_paid_once(paypal, bill, tmp_path, fault):
+    paypal.faults = [fault, "refused"]
+    assert [send(exits=1)[0] for _ in range(2)] == ["unknown"] * 2
+    remitgate("pay", "--bill", bill, "--out", tmp_path / "again", exits=1)
+    assert (send()[0], len(paypal.batches)) == ("settled", 1)
+
+
+def test_asking_is_forbidden_where_it_could_pay_a_blocked_vendor(paypal, bill):
+    paypal.faults = ["lost_request"]
+    send(exits=1)
+    remitgate("vendors", "block", "V1")
+    assert (send(exits=1), paypal.batches) == (("unknown", "ASK_PAYPAL"), {})
+
+
+def test_a_first_refusal_reopens_the_bill(paypal, bill):
+    paypal.faults = ["refused"]
+    assert (send()[0], status(bill)) == ("returned", "ready")
+
+
+@pytest.mark.parametrize(
+    ("first", "state", "then", "end"),
+    [
+        ("PENDING", "dispatched", "SUCCESS", "paid"),
+        ("UNCLAIMED", "dispatched", "RETURNED", "ready"),
+        ("BLOCKED", "unknown", "FAILED", "ready"),
+        ("SUCCESS", "settled", "REFUNDED", "ready"),
+    ],
+)
+def test_only_the_items_own_status_counts(paypal, bill, first, state, then, end):
+    paypal.item_status = first
+    assert send(exits=state == "unknown") == (state, first)
+    paypal.item_status = then
+    send()
+    assert (status(bill), len(paypal.batches)) == (end, 1)
+
+
+@pytest.mark.parametrize(
+    ("capture", "deposits"), [("COMPLETED", ["25.00"]), ("PENDING", []), ("DECLINED", [])]
+)
+def test_an_order_is_a_deposit_once_its_capture_is_complete(paypal, capture, deposits):
+    id = remitgate("paypal", "collect", "--amount=25", "--reference=CN-1", "--json").json["order"]
+    assert "ORDER_NOT_APPROVED" in remitgate("paypal", "capture", id, exits=1).err
+    paypal.orders[id]["status"], paypal.capture_status = "APPROVED", capture
+    for _ in range(2):
+        remitgate("paypal", "capture", id, exits=int(not deposits))
+    assert [each["amount"] for each in remitgate("deposits", "--json").json] == deposits

@@ -1,0 +1,79 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from benchmarks.bank_files import Booking
+from remitgate.rails import pain001
+from remitgate.rails.profile import Profile
+from remitgate.rails.transfers import Party, Transfer
+from tests.bank.views import findings, ledger, shown
+from tests.company import BIRCH, THIEF, remitgate, status
+from tests.office import OURS
+
+
+def foreign_file(bank, message, *orders):
+    """Each order is an account, cents and an invoice's number."""
+    transfers = [
+        Transfer(
+            f"{message}-{n}", Party("Birch Works GmbH", f"iban:{iban}"), cents, "EUR", bank.day, (number,)
+        )
+        for n, (iban, cents, number) in enumerate(orders)
+    ]
+    return bank.file(pain001.write(message, datetime.now(UTC), Party("Alder", OURS), transfers, Profile()))
+
+
+def screen(file, *options, exits=0):
+    return remitgate("screen", file, "--json", *options, exits=exits).json
+
+
+def test_with_only_a_vendor_list_a_swapped_account_and_a_repeat_are_caught(bank):
+    swapped = screen(foreign_file(bank, "M1", (BIRCH, 10_00, "A-100"), (THIEF, 20_00, "A-200")), exits=1)
+    assert (findings(*swapped["payments"]), swapped["remembered"]) == (["account_of_another"], False)
+    honest = screen(file := foreign_file(bank, "M2", (BIRCH, 10_00, "A-100")))
+    assert [note["code"] for note in honest["payments"][0]["notes"]] == ["no_bills_on_file"]
+    assert "Do not upload it again" in screen(file, exits=1)["verdict"]
+    again = screen(foreign_file(bank, "M3", (BIRCH, 10_00, "A-100"), (BIRCH, 10_00, "A-101")), exits=1)
+    assert [findings(each) for each in again["payments"]] == [["paid_before"], []]
+    assert bank.shows(Booking(-10_00, BIRCH, "M2-0"))["settled"] == 1
+
+
+def test_what_another_system_paid_is_not_paid_here(bank):
+    bill = bank.approved(100)
+    file = foreign_file(bank, "M1", (BIRCH, 100_00, shown(bill)["invoice_number"]))
+    screen(file, "--dry-run")
+    assert status(bill) == "approved"
+    screen(file)
+    assert bank.pay() is None
+    bank.shows(Booking(-100_00, BIRCH, "M1-0"))
+    assert (status(bill), ledger()) == ("paid", {"expenses": 100_00, "bank": -100_00})
+
+
+@pytest.mark.parametrize(
+    ("amounts", "is_paid", "code"),
+    [
+        ([100_01], False, "more_than_owed"),
+        ([100_00] * 2, False, "paid_before"),
+        ([100_00], True, "paid_before"),
+    ],
+)
+def test_a_file_cannot_pay_more_than_is_open(bank, amounts, is_paid, code):
+    number = shown(bank.paid(100)[0] if is_paid else bank.approved(100))["invoice_number"]
+    file = foreign_file(bank, "M1", *[(BIRCH, cents, number) for cents in amounts])
+    assert findings(*screen(file, exits=1)["payments"]) == [code]
+
+
+def test_remitgates_own_file_passes_only_unaltered(bank):
+    bank.approved(100)
+    own = Path(bank.pay()["path"])
+    assert "unaltered" in screen(own)["verdict"]
+    assert "has been altered" in screen(bank.file(own.read_text().replace(BIRCH, THIEF)), exits=1)["verdict"]
+
+
+def test_past_files_propose_accounts_but_verify_none(bank, tmp_path):
+    file = foreign_file(bank, "M1", (BIRCH, 10_00, "A-1"), (THIEF, 20_00, "A-2"))
+    remitgate("vendors", "propose", file, "--out", out := tmp_path / "proposed.csv")
+    (row,) = out.read_text().splitlines()[1:]
+    assert row.startswith(f"V1,Birch Works GmbH,{THIEF}") and "Call the vendor" in row
+    screen(file, exits=1)
+    remitgate("import", "vendors", out, "--dry-run")
