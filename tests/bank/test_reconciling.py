@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel.claim import Discount
 from tests.bank.conftest import booking_of
 from tests.bank.views import findings, ledger, payments, shown, today
-from tests.company import BIRCH, THIEF, remitgate, status, submit, transfers
+from tests.company import BIRCH, THIEF, bill_mail, open_desk, remitgate, status, submit, transfers
 from tests.gateway.serving import write_settings
 from tests.office import AGENT, MAILROOM, OURS, codes
 
@@ -113,6 +113,24 @@ def test_a_rule_explains_debits_up_to_its_ceiling(bank):
     view = bank.shows(Booking(-40_00, THIEF), Booking(-1, THIEF), Booking(-2, BIRCH), exits=1)
     assert [line["amount"] for line in view["open"]].count("-40.00") == 0
     assert findings(*view["open"]) == ["unknown_debit"] * 2
+
+
+def test_a_removed_rule_explains_no_more(bank):
+    remitgate("bank", "add-rule", "fees", "--words", "account fee", "--up-to", "50", "--account", "fees")
+    assert [rule["name"] for rule in remitgate("bank", "rules", "--json").json] == ["fees"]
+    bank.shows(Booking(-5_00, text="Monthly ACCOUNT FEE"))
+    remitgate("bank", "remove-rule", "fees")
+    bank.shows(Booking(-6_00, text="Monthly ACCOUNT FEE"), exits=1)
+    assert [line["status"] for line in remitgate("bank", "lines", "--json").json].count("alarm") == 1
+
+
+def test_a_discount_is_read_from_the_mail(bank):
+    terms = b"Payment terms: 2% discount if paid within 10 days, net 30 days\r\n"
+    (mail := bank.folder / "bill.eml").write_bytes(bill_mail(100) + terms)
+    remitgate("intake", mail)
+    with open_desk() as desk:
+        (bill,) = desk.books.bills.values()
+    assert bill.claim.discount == Discount(Decimal(2), date(2026, 12, 11))
 
 
 def test_a_vendors_direct_debit_pays_its_approved_bill(bank):

@@ -26,6 +26,13 @@ def test_the_opening_import_attests_accounts_and_a_later_one_only_asks():
     assert [accounts(change) for change in firm.books.changes.values()] == [[f"iban:{OTHER_IBAN}"]]
 
 
+@pytest.mark.parametrize(("cell", "expected"), [("Yes", True), ("no", False), ("", False)])
+def test_what_ach_needs_to_know_of_a_payee(cell, expected):
+    header = "name,routing_number,bank_account,Individual,Savings"
+    vendor = only_vendor(f"{header}\nAna Silva,123456780,777001,{cell},{cell}\n")
+    assert (vendor.details.is_person, vendor.accounts[0].is_savings) == (expected, expected)
+
+
 def test_xero_contacts_do_not_take_the_account_number_for_a_bank_account():
     vendor = only_vendor(
         "*ContactName,AccountNumber,EmailAddress,POAddressLine1,POCity,POCountry,PhoneNumber,"

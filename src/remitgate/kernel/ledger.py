@@ -67,7 +67,7 @@ def postings(books: Books, event: ev.Event) -> list[Posting]:
 
 
 def _settled_in(payment: Payment) -> str:
-    """Only a statement moves a bank file's payment into `bank`, so that account is the bank's own figure."""
+    """Only a statement moves a bank file's payment into `bank`, so the two always agree."""
     if payment.call is not None or payment.rail == "paypal":
         return f"provider:{payment.call.server if payment.call else payment.rail}"
     return "in_transit" if payment.run else "bank"

@@ -128,6 +128,8 @@ _VENDORS = {
     ),
     "bank_country": Field("bank country code"),
     "paypal": Field("paypal email, paypal address, paypal account, paypal id", many=True),
+    "savings": Field("savings account, is savings"),
+    "individual": Field("is individual, is person, natural person"),
     "account_holder": Field(
         "bank account name, account holder name, beneficiary, beneficiary name, kontoinhaber"
     ),

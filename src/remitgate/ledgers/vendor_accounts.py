@@ -37,9 +37,10 @@ def accounts_of(row: Row, country: str | None) -> list[VendorAccount]:
         # One BIC beside several accounts belongs to the first IBAN of its country.
         owner = next((each for each in banked if bics and (iban_of(each) or "")[:2] == bics[0][4:6]), None)
         bics = [bics[0] if each == owner else "" for each in banked]
-    holder = row.text("account_holder")
+    holder, is_savings = row.text("account_holder"), bool(row.flag("savings"))
     return [
-        VendorAccount(account, bic or None, holder) for account, bic in zip(banked, bics, strict=True)
+        VendorAccount(account, bic or None, holder, is_savings=is_savings)
+        for account, bic in zip(banked, bics, strict=True)
     ] + [VendorAccount(row.checked("paypal", paypal_account, text)) for text in row.texts("paypal")]
 
 

@@ -129,6 +129,8 @@ def _details(id: str, rows: list[Row], books: Books) -> VendorDetails:
         lambda row: row.choice("payment_method", METHODS, "transfer, direct debit or card"),
     ):
         changes["method"] = method
+    if source.has("individual"):
+        changes["is_person"] = bool(agreed(rows, "individual", lambda row: row.flag("individual")))
     if source.has("blocked", "active", "status"):
         changes["blocked"] = any(map(_is_blocked, rows))
     address = {field: text(field) for field in ("street", "postcode", "town") if source.has(field)}
