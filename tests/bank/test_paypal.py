@@ -69,13 +69,14 @@ def test_a_first_refusal_reopens_the_bill(paypal, bill):
         ("UNCLAIMED", "dispatched", "RETURNED", "ready"),
         ("BLOCKED", "unknown", "FAILED", "ready"),
         ("SUCCESS", "settled", "REFUNDED", "ready"),
+        ("SUCCESS", "settled", "REVERSED", "paid"),
     ],
 )
 def test_only_the_items_own_status_counts(paypal, bill, first, state, then, end):
     paypal.item_status = first
     assert send(exits=state == "unknown") == (state, first)
     paypal.item_status = then
-    send()
+    assert send()[1] == (then if end == "paid" else None)
     assert (status(bill), len(paypal.batches)) == (end, 1)
 
 

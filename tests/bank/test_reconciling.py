@@ -255,3 +255,36 @@ def test_the_bank_folder_must_not_be_a_mailbox(bank, tmp_path):
     assert "overlaps the mailbox" in remitgate("reconcile", exits=2).err
     write_settings(f'[bank]\nfolder = "{folder}"')
     assert (bank.reconcile()["settled"], status(bill)) == (1, "paid")
+
+
+@pytest.mark.parametrize(("totals", "code"), [((100,), "wrong_account"), ((100, 50), "unknown_debit")])
+def test_a_files_total_that_went_to_a_stranger_is_an_alarm(bank, totals, code):
+    bills = [bank.approved(total) for total in totals]
+    debit = Booking(-100 * sum(totals), THIEF, text=bank.pay()["id"])
+    assert findings(*bank.shows(debit, exits=1)["open"]) == [code]
+    assert "paid" not in map(status, bills)
+
+
+def test_equal_balances_do_not_show_that_a_voided_payment_was_not_made(bank):
+    _, debit = bank.paid(100)
+    remitgate("payments", "void", debit.end_to_end_id, "--reason", "Never uploaded.")
+    bank.shows(first=today() - timedelta(1))
+    bank.day += timedelta(12)
+    assert bank.shows()["returned"] == 0
+
+
+def test_a_part_refund_is_no_return(bank):
+    bill, debit = bank.paid(100)
+    (line,) = bank.shows(debit, Booking(5_00, BIRCH, debit.end_to_end_id), exits=1)["open"]
+    remitgate("bank", "explain", line["id"], "--payment", debit.end_to_end_id, "--reason", "Back.", exits=1)
+    remitgate("bank", "explain", line["id"], "--account", "expenses", "--reason", "A rebate.")
+    assert (status(bill), ledger()) == ("paid", {"expenses": 95_00, "bank": -95_00})
+
+
+def test_a_rejected_payment_that_was_debited_with_its_batch_is_explained_alone(bank):
+    bills = [bank.approved(50), bank.approved(100)]
+    run = bank.pay()
+    bank.reconcile(bank.file(pain002(run["id"], [run["payments"][0]["id"]])))
+    (line,) = bank.shows(Booking(-150_00, batch=run["id"]), exits=1)["open"]
+    remitgate("bank", "explain", line["id"], "--bill", bills[0], "--reason", "It went after all.")
+    assert ([*map(status, bills)], ledger()) == (["paid"] * 2, {"expenses": 150_00, "bank": -150_00})

@@ -59,3 +59,11 @@ def test_a_cleared_deposit_goes_back_to_its_source(bank, monkeypatch):
     assert (refund["account"].replace(" ", ""), refund["amount"]) == (THIEF, "500.00")
     bank.shows(Booking(-500_00, THIEF, refund["id"]))
     assert ledger() == {}
+
+
+def test_of_a_debit_above_its_payment_only_the_excess_is_owed_back(bank):
+    bill, debit = bank.paid(100)
+    (line,) = bank.shows(debit._replace(cents=-1000_00), exits=1)["open"]
+    remitgate("bank", "explain", line["id"], "--payment", debit.end_to_end_id, "--reason", "A fee?", exits=1)
+    remitgate("recover", "open", line["id"], "--reason", "A zero too many.")
+    assert (status(bill), ledger()) == ("paid", {"expenses": 100_00, "recoveries": 900_00, "bank": -1000_00})

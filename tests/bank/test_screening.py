@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -7,8 +7,8 @@ from benchmarks.bank_files import Booking
 from remitgate.rails import pain001
 from remitgate.rails.profile import Profile
 from remitgate.rails.transfers import Party, Transfer
-from tests.bank.views import findings, ledger, shown
-from tests.company import BIRCH, THIEF, remitgate, status
+from tests.bank.views import findings, ledger, shown, today
+from tests.company import BIRCH, THIEF, remitgate, status, submit
 from tests.office import OURS
 
 
@@ -77,3 +77,27 @@ def test_past_files_propose_accounts_but_verify_none(bank, tmp_path):
     assert row.startswith(f"V1,Birch Works GmbH,{THIEF}") and "Call the vendor" in row
     screen(file, exits=1)
     remitgate("import", "vendors", out, "--dry-run")
+
+
+def test_a_bill_that_comes_after_its_screened_payment_goes_to_a_person(bank):
+    screen(foreign_file(bank, "M1", (BIRCH, 100_00, "F-77")))
+    next_month = today() + timedelta(30)
+    bills = [
+        submit("F-77", 100, issue_date=next_month),
+        submit("F-78", 100, issue_date=today() - timedelta(9)),
+        submit("F-79", 100, issue_date=next_month + timedelta(30)),
+    ]
+    assert ["paid_by_other_system" in findings(shown(each)) for each in bills] == [True, True, False]
+
+
+def test_an_order_that_quotes_another_number_does_not_pay_a_bill_of_its_amount(bank):
+    bill = bank.approved(100)
+    view = screen(foreign_file(bank, "M1", (BIRCH, 100_00, "ZZ-999")), exits=1)
+    assert (findings(*view["payments"]), status(bill)) == (["no_bill_fits"], "approved")
+
+
+def test_an_id_that_another_system_uses_again(bank):
+    for message, cents in (("M1", 10_00), ("M2", 20_00)):
+        text = foreign_file(bank, message, (BIRCH, cents, f"A-{cents}")).read_text()
+        screen(bank.file(text.replace(f"{message}-0", "0001")))
+        assert bank.shows(Booking(-cents, BIRCH, "0001"))["settled"] == 1

@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
@@ -22,6 +23,7 @@ from remitgate.kernel.company import Actor
 from remitgate.kernel.errors import InputError
 
 _ROWS_SHOWN = 50
+_ALLOCATIONS_PER_COLLECTION = 100_000  # nearly all that a statement allocates stays alive
 _BANK_FOLDER = Actor("bank", "folder", "internal")
 
 
@@ -38,6 +40,7 @@ def reconcile(
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark of a CSV.")] = None,
 ) -> None:
     """Take in statements, status reports and returns. Exits 1 while an alarm, a question or a gap is open."""
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     options = reconciling.ReadingOptions(parse_account(account) if account else None, dates, decimal)
     with call.desk() as desk:
         actor = desk.person(call.person) if paths else _BANK_FOLDER
@@ -110,10 +113,13 @@ def _explain(
     account: Annotated[str | None, typer.Option(help="Book it to this ledger account.")] = None,
     case: Annotated[str | None, typer.Option(help="It is money recovered in this case.")] = None,
     deposit: Annotated[str | None, typer.Option(help="It is this deposit, bounced.")] = None,
+    copy: Annotated[
+        bool, typer.Option("--copy", help="Another format has shown this money already.")
+    ] = False,
 ) -> None:
     """Say what an open line was. The bills that it held move on."""
-    if sum(map(bool, (payments, bills, account, case, deposit))) != 1:
-        raise InputError("Give one of --payment, --bill, --account, --case and --deposit.")
+    if sum(map(bool, (payments, bills, account, case, deposit, copy))) != 1:
+        raise InputError("Give one of --payment, --bill, --account, --case, --deposit and --copy.")
     with call.desk() as desk:
         books = desk.books
         decision = desk.ask(
@@ -126,6 +132,7 @@ def _explain(
             account,
             case and full_id(books.recoveries, case),
             deposit and full_id(books.deposits, deposit),
+            copy,
         )
     conclude(call, decision, "Explained.")
 

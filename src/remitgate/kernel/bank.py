@@ -34,6 +34,7 @@ class Line(Record, frozen=True):
     instructed: tuple[int, str] | None = None  # the amount and currency sent, where the currency differs
     is_reversal: bool = False
     document: str | None = None  # the statement's digest
+    format: str | None = None  # and its format
     parts: tuple[Part, ...] = ()
     finding: Finding | None = None  # a question or an alarm, until a person has dealt with it
     holds: tuple[str, ...] = ()  # `suspect_keys` of the bills that it may have paid
@@ -46,6 +47,17 @@ class BankEntry(Record, frozen=True):
     day: int
     amount: int
     lines: tuple[Line, ...]
+
+
+class SeenEntry(Record, frozen=True):
+    """What is kept of an entry, to know it again in another format."""
+
+    id: str
+    tally: str
+    formats: tuple[str, ...]  # that have shown it
+    lines: tuple[str, ...]
+    payments: tuple[str, ...] = ()  # that it names
+    counterparty: str | None = None
 
 
 class Span(Record, frozen=True):
@@ -101,6 +113,12 @@ def joined_spans(spans: tuple[Span, ...]) -> tuple[Span, ...]:
             span = Span(early.first, end.last, early.opening, end.closing)
         joined.append(span)
     return tuple(sorted(joined, key=lambda each: (each.first, each.last)))
+
+
+def days_of(span: Span) -> Span:
+    """Without its balances, which on a swept account are equal across any gap; and with the weekend after."""
+    weekday = (span.last + 3) % 7
+    return Span(span.first, span.last + (6 - weekday if weekday >= 4 else 0))
 
 
 def _follows(early: Span, late: Span) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from remitgate.kernel.agents import Agent, agent_name
-from remitgate.kernel.bank import BankRule, Line, Recovery, Span
+from remitgate.kernel.bank import BankRule, Line, Recovery, SeenEntry, Span
 from remitgate.kernel.bills import Ask, Bill
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
@@ -73,9 +73,10 @@ class Books(Record, frozen=True):
     codings: Table[Coding] = EMPTY  # by bill
     asks: Table[Ask] = EMPTY  # what people were last asked for, by bill
     lines: Table[Line] = EMPTY
-    entries_seen: Table[bool] = EMPTY
-    tallies: Table[tuple[tuple[str, int], ...]] = EMPTY  # by `tally_key`: how many each format has shown
+    entries_seen: Table[SeenEntry] = EMPTY
+    tallies: Table[IdSet] = EMPTY  # the entries that are no copies, by `tally_key`
     coverage: Table[tuple[Span, ...]] = EMPTY  # by paying account
+    days_shown: Table[tuple[Span, ...]] = EMPTY  # the same, joined by days alone
     recoveries: Table[Recovery] = EMPTY
     doubted_names: Table[bool] = EMPTY  # accounts whose holder the bank knows by another name
     exports: Table[Export] = EMPTY

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from remitgate.kernel.agents import Agent
-from remitgate.kernel.bank import BankRule, Line, Recovery, Span
+from remitgate.kernel.bank import BankRule, Line, Recovery, SeenEntry, Span
 from remitgate.kernel.bills import Approval, Ask, Bill, Booking, Waiver
 from remitgate.kernel.claim import Claim
 from remitgate.kernel.coding import Coding, CodingRule, LedgerAccount
@@ -276,9 +276,8 @@ class PaymentResent(Event, frozen=True):
 
 
 class EntrySeen(Event, frozen=True):
-    entry: str
-    tally: str
-    format: str
+    entry: SeenEntry
+    copy_of: str | None = None
 
 
 class LineSet(Event, frozen=True):
@@ -288,6 +287,7 @@ class LineSet(Event, frozen=True):
 class CoverageSet(Event, frozen=True):
     account: str
     spans: tuple[Span, ...]
+    days: tuple[Span, ...]
 
 
 class BankRulesSet(Event, frozen=True):

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from remitgate.kernel.bank import Line
-from remitgate.kernel.books import alias_key, quoted_bill_key
+from remitgate.kernel.books import Books, alias_key, quoted_bill_key
 from remitgate.kernel.draft import Draft
 from remitgate.kernel.payments import Payment
 from remitgate.kernel.table import listed
@@ -23,13 +23,16 @@ class Matcher:
     def named(self, line: Line) -> list[Payment]:
         """By the ids that travel with a payment."""
         books = self._draft.books
-        ids = [
-            id
-            for text in line.references
-            for id in ((text,) if text in books.payments else listed(books.payment_aliases, alias_key(text)))
-        ]
-        found = [books.payments[id] for id in dict.fromkeys(ids)]
-        return [each for each in found if each.run is not None and each.paying_account == line.account]
+        found: dict[str, Payment] = {}
+        for text in line.references:
+            ids = (text,) if text in books.payments else listed(books.payment_aliases, alias_key(text))
+            alike = [books.payments[id] for id in ids]
+            alike = [each for each in alike if each.run is not None and each.paying_account == line.account]
+            if len(alike) > 1:  # another system may use an id again
+                alike = [each for each in alike if each.amount == abs(line.amount) - line.fee] or alike
+                alike = [each for each in alike if (each.debit is None) == (line.amount < 0)] or alike
+            found.update({each.id: each for each in alike})
+        return list(found.values())
 
     def quoting(self, line: Line) -> list[Payment]:
         """By a bill's number together with the amount, since two vendors may use one number."""
@@ -133,6 +136,18 @@ def total_of(payments: list[Payment], line: Line) -> int | None:
     )
 
 
+def fits(line: Line, payments: list[Payment]) -> bool:
+    if (total := total_of(payments, line)) is not None:
+        return -line.amount in (total, total + line.fee)
+    return len(payments) == 1 and line.instructed == (payments[0].amount, payments[0].currency)
+
+
+def reaches_none(books: Books, line: Line, payments: list[Payment]) -> bool:
+    """Some banks give the company's own account as the other party of a batch."""
+    is_own = any(each.account == line.counterparty for each in books.company.accounts)
+    return not is_own and all(is_payee(line, each) is False for each in payments)
+
+
 def is_payee(line: Line, payment: Payment) -> bool | None:
     """None where the bank does not say, or says so in a form that cannot be compared."""
     stated, account = line.counterparty, payment.account or ""
@@ -151,6 +166,12 @@ def is_same_number(printed: str, account: str) -> bool:
 
 def _is_spelled(account: str) -> bool:
     return ":" in account
+
+
+def was_explained_away(books: Books, payment: Payment) -> bool:
+    """A person booked its debit as something else, so a credit cannot simply take that debit back."""
+    line = books.lines.get(payment.debit or "")
+    return line is not None and all(part.record != payment.id for part in line.parts)
 
 
 def bills_paid_by(payments: list[Payment]) -> tuple[str, ...]:

@@ -18,9 +18,12 @@ from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.matching_lines import (
     Matcher,
     bills_paid_by,
+    fits,
     is_payee,
     is_same_number,
+    reaches_none,
     total_of,
+    was_explained_away,
     without_replaced,
 )
 from remitgate.kernel.payments import Payment
@@ -66,16 +69,6 @@ class Reconciler:
         line = replace(line, parts=(), finding=None, holds=()) if line.finding else line
         return self._debit(line) if line.amount < 0 else self._credit(line)
 
-    def check_again(self, copy: Line) -> None:
-        """Another format has shown this booking already, but perhaps not who was paid."""
-        for payment in self._matcher.named(copy):
-            if payment.debit is not None and not payment.payee_confirmed and copy.amount < 0:
-                if verdict := is_payee(copy, payment):
-                    self._draft.emit(ev.PaymentDebited(payment.id, payment.debit, payee_confirmed=True))
-                elif verdict is False:
-                    finding = WRONG_ACCOUNT(payment.id)
-                    self._draft.emit(ev.LineSet(replace(copy, amount=0, fee=0, finding=finding)))
-
     def _debit(self, line: Line) -> Line:
         if line.fee == -line.amount:  # what a batch's booking held beyond its payments
             return replace(line, parts=(Part("fee", line.amount),))
@@ -83,7 +76,7 @@ class Reconciler:
             return self._named_debit(line, named)
         if (readings := self._matcher.named_batch(line)) is not None:
             for payments in readings:
-                if _fits(line, payments):
+                if fits(line, payments):
                     return self._matched(line, payments)
             expected = readings[0] if readings else []
             if expected and any(each.amount == -line.amount - line.fee for each in expected):
@@ -97,7 +90,7 @@ class Reconciler:
         ids, holds = [each.id for each in payments[:_MOST_CITED]], bills_paid_by(payments)
         if len(payments) == 1 and is_payee(line, payments[0]) is False:
             return replace(line, finding=WRONG_ACCOUNT(*ids), holds=holds)
-        if not _fits(line, payments):
+        if not fits(line, payments):
             if total_of(payments, line) is None and line.instructed is None:
                 return replace(line, finding=OTHER_CURRENCY(*ids), holds=holds)
             return replace(
@@ -148,6 +141,10 @@ class Reconciler:
         return replace(line, finding=UNKNOWN_DEBIT(), holds=keys_of_unknown_debit(books, line))
 
     def _matched(self, line: Line, payments: list[Payment]) -> Line:
+        if reaches_none(self._draft.books, line, payments):
+            finding = WRONG_ACCOUNT(payments[0].id) if len(payments) == 1 else UNKNOWN_DEBIT()
+            holds = (*bills_paid_by(payments), *keys_of_unknown_debit(self._draft.books, line))
+            return replace(line, finding=finding, holds=holds)
         is_confirmed = len(payments) == 1 and bool(is_payee(line, payments[0]))
         parts = link_debit(self._draft, line, payments, payee_confirmed=is_confirmed)
         # A return's statement can come before its debit's, and then the money is back already.
@@ -171,7 +168,7 @@ class Reconciler:
                 and payment.currency == line.currency
                 and payment.amount // 2 < line.amount < payment.amount
             )
-            if (is_whole or is_net) and not self._cases(line):
+            if (is_whole or is_net) and not (self._cases(line) or was_explained_away(books, payment)):
                 return replace(line, parts=link_return(self._draft, line, payment))
         if cites := [*self._cases(line), *[each.id for each in gone]] or (
             self._maybe_returned(line) if line.is_reversal else []
@@ -263,12 +260,6 @@ class Reconciler:
             and bill.approvals
             and bill.booking
         ]
-
-
-def _fits(line: Line, payments: list[Payment]) -> bool:
-    if (total := total_of(payments, line)) is not None:
-        return -line.amount in (total, total + line.fee)
-    return len(payments) == 1 and line.instructed == (payments[0].amount, payments[0].currency)
 
 
 def _fee(line: Line) -> tuple[Part, ...]:

@@ -54,7 +54,9 @@ def screen(
     findings = [ACCOUNT_OF_ANOTHER(named[0])] if named and vendor.id not in named else []
     if vendor.details.blocked or not vendor.verified or vendor.id in books.frozen:
         findings.append(PAYEE_STOPPED(vendor.id))
-    bills = _quoted_bills(books, vendor.id, order) or _only_bill_of_that_amount(books, vendor.id, order)
+    if not (bills := _quoted_bills(books, vendor.id, order)):
+        findings += _repeats(books, vendor.id, order)
+        bills = _only_bill_of_that_amount(books, vendor.id, order)
     shares, left = [], order.amount
     for bill in bills:
         if (share := min(left, bill.remaining)) > 0:
@@ -67,7 +69,6 @@ def screen(
         stopped = [bill.id for bill in bills if blocking(bill.findings) or bill.claim.method != "transfer"]
         findings += [BILL_IS_STOPPED(*stopped)] * bool(stopped)
     else:
-        findings += _repeats(books, vendor.id, order)
         findings.append(NO_BILL_FITS() if books.bills else NO_BILLS_ON_FILE())
     return vendor.id, tuple(shares), tuple(findings)
 
@@ -89,6 +90,11 @@ def _only_bill_of_that_amount(books: Books, vendor: str, order: OutsideOrder) ->
         each
         for each in bills
         if not each.is_credit and (each.remaining, each.claim.currency) == (order.amount, order.currency)
+    ]
+    # An order that quotes something else may be for a bill that is not on file.
+    quoted = {reference_key(text) for text in order.references}
+    alike = [
+        each for each in alike if not quoted or reference_key(each.claim.payment_reference or "") in quoted
     ]
     return alike if len(alike) == 1 else []
 

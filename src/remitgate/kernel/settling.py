@@ -133,9 +133,9 @@ def lapse(draft: Draft) -> None:
     for id in sorted([id for id, _ in books.lapsing.items()]):
         payment = books.payments[id]
         first, last = books.runs[payment.run or ""].at // DAY, (payment.due_day or 0) + LAPSE_DAYS
-        is_covered = any(
-            span.first <= first and last <= span.last
-            for span in books.coverage.get(payment.paying_account) or ()
+        is_covered = all(
+            any(span.first <= first and last <= span.last for span in spans.get(payment.paying_account) or ())
+            for spans in (books.coverage, books.days_shown)
         )
         if is_covered and not any(
             account == payment.paying_account and day >= first for account, day in doubted

@@ -65,10 +65,13 @@ def payment_lapsed(books: Books, event: ev.PaymentLapsed) -> Books:
 
 @applies(ev.EntrySeen)
 def entry_seen(books: Books, event: ev.EntrySeen) -> Books:
-    tally = dict(books.tallies.get(event.tally) or ())
-    tally[event.format] = tally.get(event.format, 0) + 1
-    tallies = books.tallies.set(event.tally, tuple(sorted(tally.items())))
-    return replace(books, entries_seen=books.entries_seen.set(event.entry, True), tallies=tallies)
+    entry, seen = event.entry, books.entries_seen.set(event.entry.id, event.entry)
+    if event.copy_of is None:
+        return replace(books, entries_seen=seen, tallies=include(books.tallies, entry.tally, entry.id))
+    known = seen[event.copy_of]
+    return replace(
+        books, entries_seen=seen.set(known.id, replace(known, formats=known.formats + entry.formats))
+    )
 
 
 @applies(ev.LineSet)
@@ -88,7 +91,11 @@ def line_set(books: Books, event: ev.LineSet) -> Books:
 
 @applies(ev.CoverageSet)
 def coverage_set(books: Books, event: ev.CoverageSet) -> Books:
-    return replace(books, coverage=books.coverage.set(event.account, event.spans))
+    return replace(
+        books,
+        coverage=books.coverage.set(event.account, event.spans),
+        days_shown=books.days_shown.set(event.account, event.days),
+    )
 
 
 @applies(ev.BankRulesSet)

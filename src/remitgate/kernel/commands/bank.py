@@ -57,7 +57,7 @@ class DoubtName(Command, frozen=True):
 
 
 class ExplainLine(Command, frozen=True):
-    """With one of the five."""
+    """In one of the six ways."""
 
     capability = "bank.explain"
     line: str
@@ -67,6 +67,7 @@ class ExplainLine(Command, frozen=True):
     account: str | None = None
     case: str | None = None
     deposit: str | None = None
+    is_copy: bool = False  # of bookings that another format grouped otherwise
 
 
 class SetBankRules(Command, frozen=True):

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import Books, day_number, quoted_bill_key, sent_key
 from remitgate.kernel.case import Case
 from remitgate.kernel.findings import Finding, Reason
 from remitgate.kernel.guard import Control
@@ -29,6 +29,14 @@ PAYEE_NAME_DIFFERS = Reason(
     waivable=True,
 )
 
+PAID_BY_OTHER_SYSTEM = Reason(
+    "paid_by_other_system",
+    "escalate",
+    "The payment cited, from a screened file, sent this vendor the same amount before the bill was on file.",
+    "If that was for this bill, mark it as paid. Otherwise waive the finding.",
+    waivable=True,
+)
+
 _MOST_CITED = 10
 
 
@@ -40,7 +48,7 @@ class Reconciliation(Control, frozen=True):
 
     def on_bill(self, case: Case) -> Iterable[Finding]:
         books = case.books
-        is_quiet = not (books.suspects or books.frozen or books.doubted_names)
+        is_quiet = not (books.suspects or books.frozen or books.doubted_names or books.payment_aliases)
         return () if is_quiet or case.bill.is_credit else self._check(books, case)
 
     def on_transfer(self, books: Books, payment: Payment) -> Iterable[Finding]:
@@ -57,3 +65,22 @@ class Reconciliation(Control, frozen=True):
             yield PAYEE_NAME_DIFFERS(case.account)
         if lines := {id for key in suspect_keys(case.bill) for id in books.suspects.get(key) or ()}:
             yield DEBIT_UNEXPLAINED(*sorted(lines)[:_MOST_CITED])
+        if not case.bill.sent and (payments := _paid_outside(books, case)):
+            yield PAID_BY_OTHER_SYSTEM(*payments[:_MOST_CITED])
+
+
+def _paid_outside(books: Books, case: Case) -> list[str]:
+    """One that quotes its number, or that left on or after its date."""
+    claim, aliases = case.claim, books.payment_aliases
+    issued = day_number(claim.issue_date) if claim.issue_date else 0
+    amounts = {claim.payable, claim.payable - claim.discount_on(claim.payable)}
+    quoting = {id for each in amounts for id in listed(aliases, quoted_bill_key(claim.number or "", each))}
+    alike = {id for each in amounts for id in listed(aliases, sent_key(case.account, each))}
+    return [
+        each.id
+        for each in [books.payments[id] for id in sorted(quoting | alike)]
+        if each.outside
+        and not (each.bills or each.is_void)
+        and (each.vendor, each.currency) == (claim.vendor, claim.currency)
+        and (each.id in quoting or (each.due_day or 0) >= issued)
+    ]

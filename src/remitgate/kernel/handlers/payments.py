@@ -122,6 +122,11 @@ def record_outcome(draft: Draft, command: cmd.RecordOutcome) -> Decision:
             payment.result,
         ):
             draft.emit(moved)
+    elif (payment.state, command.state) == ("settled", "unknown") and command.note not in (
+        None,
+        payment.note,
+    ):
+        draft.emit(ev.PaymentMoved(payment.id, "settled", (), command.result, command.note))
     elif payment.state != "returned" and (payment.state != "settled" or command.state == "returned"):
         _movable(draft, payment.id, "settled" if command.state == "dispatched" else command.state)
         if command.state == "returned":

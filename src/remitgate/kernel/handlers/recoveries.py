@@ -6,13 +6,14 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.bank import Line, Part, Recovery
 from remitgate.kernel.draft import Decision, Draft, RefusedError, found, handles, require, require_reason
-from remitgate.kernel.findings import Reason
-from remitgate.kernel.handlers.statements import DOES_NOT_FIT, close_line, open_line
+from remitgate.kernel.findings import Finding, Reason
+from remitgate.kernel.handlers.explanations import DOES_NOT_FIT, close_line, open_line, open_part
 from remitgate.kernel.judging import judge_again
 from remitgate.kernel.keys import derive_id
+from remitgate.kernel.matching_lines import total_of
 from remitgate.kernel.payments import Payment
-from remitgate.kernel.reconciling import WRONG_ACCOUNT
-from remitgate.kernel.settling import reopen
+from remitgate.kernel.reconciling import WRONG_ACCOUNT, WRONG_AMOUNT
+from remitgate.kernel.settling import link_debit, open_overpayment, reopen
 from remitgate.kernel.suspects import vendors_paid_by
 
 NOT_SETTLED = Reason(
@@ -71,16 +72,33 @@ def _about_line(draft: Draft, line: Line, by: str) -> Recovery:
     if payment is not None and not line.amount:  # a later statement gave the payee of a debit already matched
         close_line(draft, line, ())
         return _about_payment(draft, payment, by, line.counterparty)
-    if line.amount >= 0 or line.parts:
+    whole, (line, kept) = line, open_part(line)
+    if line.amount >= 0:
         raise RefusedError(DOES_NOT_FIT(line.id))
+    if whole.finding and whole.finding.code == WRONG_AMOUNT.code:
+        return _about_excess(draft, line, whole.finding, by)
     case = _case(draft, by, -line.amount, line.currency, line.counterparty, payment, line)
     require(case=case.id not in books.recoveries)
     if payment is not None and payment.debit is None:
         reopen(draft, payment)
         draft.emit(ev.PaymentLapsed(payment.id))
     draft.emit(ev.RecoverySet(case))
-    close_line(draft, line, (Part("case", line.amount, case.id),))
+    close_line(draft, whole, (*kept, Part("case", line.amount, case.id)))
     return case
+
+
+def _about_excess(draft: Draft, line: Line, finding: Finding, by: str) -> Recovery:
+    """The payments were made, so only what left beyond them is owed back."""
+    books = draft.books
+    ids = books.runs[finding.cites[0]].payments if finding.cites[0] in books.runs else finding.cites
+    payments = [books.payments[id] for id in ids if id in books.undebited and not books.payments[id].is_void]
+    excess = -line.amount - line.fee - (finding.amount or 0)
+    if excess <= 0 or total_of(payments, line) != finding.amount:
+        raise RefusedError(DOES_NOT_FIT(line.id))
+    parts = link_debit(draft, replace(line, amount=line.amount + excess), payments, payee_confirmed=False)
+    id = open_overpayment(draft, line, excess, by, payment=payments[0] if len(payments) == 1 else None)
+    close_line(draft, line, (*parts, Part("case", -excess, id)))
+    return draft.books.recoveries[id]
 
 
 def _case(
