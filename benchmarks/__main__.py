@@ -1,7 +1,19 @@
 import sys
 from importlib import import_module
 
-NAMES = ("kernel", "startup", "strike", "mail", "reading", "coding", "gateway", "reconciling", "simulation")
+NAMES = (
+    "kernel",
+    "startup",
+    "strike",
+    "mail",
+    "reading",
+    "coding",
+    "gateway",
+    "reconciling",
+    "simulation",
+    "senders",
+    "soak",
+)
 # One takes most of half an hour and one needs a model, so they run only when named.
 ON_REQUEST = ("deep_strike", "judge")
 

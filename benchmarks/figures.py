@@ -16,6 +16,7 @@ class Figure(NamedTuple):
     value: float
     at_most: float | None = None
     at_least: float | None = None
+    peer: str = ""
 
     @property
     def met(self) -> bool:
@@ -28,7 +29,7 @@ class Figure(NamedTuple):
         target = " and ".join(f"{words} {limit:,g}" for words, limit in limits if limit is not None)
         verdict = "" if not target else "ok" if self.met else "MISSED"
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
-        return f"{verdict:7}{self.name:68}{value:>10}  {target}".rstrip()
+        return f"{verdict:7}{self.name:68}{value:>10}  {target:18}{self.peer}".rstrip()
 
 
 class Usage(NamedTuple):

@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 
 class Received(NamedTuple):
@@ -17,10 +18,14 @@ class Received(NamedTuple):
     def json(self):
         return json.loads(self.body)
 
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.path).query))
+
 
 @contextmanager
 def loopback(answer):
-    """`answer` takes a `Received` and gives a status and a JSON value. Yields the URL and all requests."""
+    """`answer` takes a `Received` and gives a status, JSON or bytes, and any headers. Yields URL and requests."""
     received = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -28,9 +33,11 @@ def loopback(answer):
             body = self.rfile.read(int(self.headers.get("content-length", 0)))
             headers = {name.lower(): value for name, value in self.headers.items()}
             received.append(request := Received(self.command, self.path, headers, body))
-            status, value = answer(request)
-            data = json.dumps(value).encode()
+            status, value, *more = answer(request)
+            data = value if isinstance(value, bytes) else json.dumps(value).encode()
             self.send_response(status)
+            for header in more:
+                self.send_header(*header)
             self.send_header("content-type", "application/json")
             self.send_header("content-length", str(len(data)))
             self.end_headers()

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remitgate.intake.customs import clear
-from remitgate.intake.customs.lookalikes import imitates
 from remitgate.intake.reading import Anchor, Found, Line, Reading
 from remitgate.intake.report import Envelope, Part, Report
 from remitgate.kernel.claim import malformed_fields
@@ -230,26 +229,6 @@ def test_a_bill_for_another_company_is_doubted(buyer, changes, doubted):
 )
 def test_sender_signals(sender, changes, signals):
     assert claim(Envelope(sender, "Bill", **changes)).signals == signals
-
-
-@pytest.mark.parametrize(
-    ("domain", "expected"),
-    [
-        ("birchfarm.test", True),
-        ("birchfarrn.example", True),
-        ("birchfam.example", True),
-        ("birch-farm.example", True),
-        ("birchfarm-billing.example", True),
-        ("birchfarm.example.docs.test", True),
-        ("birchfаrm.example".encode("idna").decode(), True),
-        ("birchfarm.example", False),
-        ("mail.birchfarm.example", False),
-        ("beechfirm.example", False),
-        ("xn--.example", False),
-    ],
-)
-def test_lookalike_domains(domain, expected):
-    assert imitates(domain, "birchfarm.example") is expected
 
 
 @pytest.mark.parametrize(

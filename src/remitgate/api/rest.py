@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Path, Query, Request
 
 from remitgate.client import replies, requests
+from remitgate.gateway import letters
 from remitgate.gateway.deciding import Asking
 from remitgate.gateway.gateway import Gateway
 
@@ -40,6 +41,13 @@ def add_routes(app: FastAPI, gateway: Gateway) -> None:
     async def request_vendor_change(request: Request, body: requests.VendorChangeRequest) -> replies.Decision:
         """Propose a new vendor, account or contact. It holds until a person has verified it."""
         return await gateway.actions.request_vendor_change(_asking(request), body)
+
+    @app.post("/v1/verification-letters")
+    async def prepare_verification(request: Request, body: requests.LetterRequest) -> replies.Letter:
+        """Draft the letter for a vendor's newest pending change. Asking again changes nothing."""
+        return await letters.prepare_verification(
+            gateway.access, gateway.errands, request.scope["actor"], body.vendor
+        )
 
     @app.post("/v1/journal-entries", openapi_extra=_IDEMPOTENT)
     async def post_journal_entry(request: Request, body: requests.EntryRequest) -> replies.Decision:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, JsonValue
 
 from remitgate.client import replies, requests
+from remitgate.gateway import letters
 from remitgate.gateway.deciding import Asking
 from remitgate.gateway.gateway import Gateway
 from remitgate.kernel.capabilities import READ_RECORDS
@@ -103,6 +104,15 @@ OWN_TOOLS: dict[str, OwnTool] = {
         replies.Decision,
         lambda gateway, asking, body: gateway.actions.request_vendor_change(asking, body),
         ("vendor.request_change",),
+    ),
+    "prepare_verification": OwnTool(
+        "Draft the letter that asks a vendor to confirm its pending change. Only a person can send it.",
+        requests.LetterRequest,
+        replies.Letter,
+        lambda gateway, asking, body: letters.prepare_verification(
+            gateway.access, gateway.errands, asking.actor, body.vendor
+        ),
+        ("letter.prepare",),
     ),
     "post_journal_entry": OwnTool(
         "Post a balanced ledger entry that cites a record. Cash and payables need a person's approval.",

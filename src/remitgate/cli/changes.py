@@ -9,9 +9,10 @@ from remitgate.cli.values import Reason
 from remitgate.desk.lookup import full_id
 from remitgate.desk.views import View, change_view
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account
 from remitgate.kernel.vendors import Channel
 
-_ChangeId = Annotated[str, typer.Argument(metavar="ID", help="The change's id, from `remitgate changes`.")]
+ChangeId = Annotated[str, typer.Argument(metavar="ID", help="The change's id, from `remitgate changes`.")]
 
 
 def changes(call: Invocation) -> None:
@@ -24,7 +25,7 @@ def changes(call: Invocation) -> None:
 
 def verify(
     call: Invocation,
-    id: _ChangeId,
+    id: ChangeId,
     called: Annotated[str, typer.Option(metavar="NUMBER", help="The number that you dialled.")],
     channel: Annotated[Channel, typer.Option(help="Only a call that you placed counts.")] = "call_out",
     found_at: Annotated[
@@ -34,16 +35,23 @@ def verify(
     keep_accounts: Annotated[
         bool, typer.Option("--keep-accounts", help="The accounts on file stay in use too.")
     ] = False,
+    read_out: Annotated[
+        str | None,
+        typer.Option(metavar="ACCOUNT", help="As the vendor read it out. It must be the one asked."),
+    ] = None,
 ) -> None:
     """Record that you called the vendor and that it confirmed the change. Bills that waited move on."""
     with call.desk() as desk:
         change = full_id(desk.books.changes, id)
         actor = desk.person(call.person)
-        decision = desk.ask(actor, cmd.VerifyChange, change, channel, called, found_at, holder, keep_accounts)
+        heard = parse_account(read_out) if read_out is not None else None
+        decision = desk.ask(
+            actor, cmd.VerifyChange, change, channel, called, found_at, holder, keep_accounts, heard
+        )
     conclude(call, decision, "Verified. See the bills that waited: remitgate bills")
 
 
-def dismiss(call: Invocation, id: _ChangeId, reason: Reason) -> None:
+def dismiss(call: Invocation, id: ChangeId, reason: Reason) -> None:
     """Drop a change that the vendor did not confirm. A bill that asks for that account stays held."""
     with call.desk() as desk:
         decision = desk.ask(
@@ -57,18 +65,21 @@ def print_changes(views: list[View]) -> None:
         say("No change is waiting.")
         return
     table(
-        ("Id", "Vendor", "Asks for", "Asked by", "Number to call"),
+        ("Id", "Vendor", "Asks for", "Asked by", "Risk", "Number to call"),
         [
             (
                 view["id"],
                 view["vendor_name"] + (" (new)" if view["new_vendor"] else ""),
                 "\n".join([*view["accounts"], *view["contacts"]]),
                 view["requested_by"],
+                view["risk"]["says"] if view["risk"] else "not checked",
                 "\n".join(view["phones_on_file"]) or "none on file",
             )
             for view in views
         ],
     )
     say("\nCall the number on file, never one from the mail, and have the vendor read the account out.")
-    say("Confirmed:     remitgate verify ID --called NUMBER")
+    say("The checks:    remitgate risk check ID")
+    say("What to say:   remitgate verification script ID")
+    say("Confirmed:     remitgate verify ID --called NUMBER --read-out ACCOUNT")
     say("Not confirmed: remitgate dismiss ID --reason TEXT")

@@ -27,6 +27,8 @@ _NEXT_COMMAND = {
     "vendor_frozen": "recover unfreeze {0} --reason TEXT",
     "delivered_before_cutover": "receive {0}",
     "field_missing": "correct {id} --{0} VALUE",
+    "holder_needed": "verify {id} --called NUMBER --holder NAME",
+    "address_not_on_file": "verification letter {id} --to ADDRESS --found-at SOURCE",
     "journal_gap": "audit close-gap --reason TEXT",
     "not_paid_by_transfer": "mark-paid {id} --reason TEXT",
     "number_not_on_file": "verify {id} --called NUMBER --found-at SOURCE",

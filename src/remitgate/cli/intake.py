@@ -8,6 +8,7 @@ import typer
 from remitgate.cli.bills import print_bills, print_tally
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import counted, heading, say, table, track, warn
+from remitgate.desk.assessing import assess_due
 from remitgate.desk.desk import Desk
 from remitgate.desk.evidence import set_aside_items
 from remitgate.desk.fetching import waiting_mail
@@ -54,6 +55,8 @@ def run_intake(desk: Desk, paths: list[Path]) -> View:
     files = files_under(paths)
     with Consultant(desk.home, warn) as consultant:
         arrivals = list(track(take_in(desk, opened(files), consultant), "Reading", len(files)))
+        if any(each.changes for each in arrivals):
+            assess_due(desk, consultant)
     documents = [each.document for each in arrivals if each.document and not each.seen_before]
     ids = dict.fromkeys(id for document in documents for _, id in document.bills)
     return {

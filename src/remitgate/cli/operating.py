@@ -12,6 +12,7 @@ import typer
 from remitgate.cli.bills import print_bills
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import counted, heading, say, warn
+from remitgate.desk.assessing import assess_due
 from remitgate.desk.desk import Desk, policy_of
 from remitgate.desk.fetching import Fetched, fetch_all
 from remitgate.desk.models import Consultant
@@ -65,7 +66,7 @@ def run(
     every: _Every = None,
 ) -> None:
     """Do the routine as an agent: fetch mail, code bills, ask for approvals and prepare the payment run."""
-    own = _load_operator(operator) if operator else None
+    own = load_operator(operator) if operator else None
 
     def one_round(desk: Desk, consultant: Consultant) -> bool:
         bench = DeskWorkbench(desk, agent, consultant)
@@ -119,6 +120,7 @@ def _repeat(desk: Desk, one_round: Callable[[Desk, Consultant], bool], every: in
                 with Consultant(desk.home, warn) as consultant:
                     desk.journal.refresh()
                     succeeded = one_round(desk, consultant)
+                    assess_due(desk, consultant)
             except RemitgateError as error:
                 if every is None or isinstance(error, InputError):
                     raise
@@ -129,7 +131,7 @@ def _repeat(desk: Desk, one_round: Callable[[Desk, Consultant], bool], every: in
             time.sleep(every)
 
 
-def _load_operator(name: str) -> FinanceOperator:
+def load_operator(name: str) -> FinanceOperator:
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:

@@ -75,6 +75,18 @@ def serve(
         server.serve(desk, host, port, announce)
 
 
+def mirror(call: Invocation) -> None:
+    """Bring each mirror of vendors and the audit trail up to date. A running server does this itself."""
+    from remitgate.desk.settings import load_settings
+    from remitgate.gateway.mirrors import Mirror
+
+    with call.desk() as desk:
+        if not (mirrors := load_settings(desk.home).mirrors):
+            raise InputError("Name a mirror in settings.toml, as [mirrors.NAME].")
+        sent = {name: asyncio.run(Mirror(name, each, desk).work()) for name, each in mirrors.items()}
+    call.answer(sent, lambda: say("\n".join(f"{name}: sent {rows:,} rows." for name, rows in sent.items())))
+
+
 def bridge(
     call: Invocation,
     url: Annotated[str, typer.Option(envvar="REMITGATE_URL", help="The server.")] = DEFAULT_URL,

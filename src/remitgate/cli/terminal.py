@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _STYLES = {
-    **dict.fromkeys(("ready", "approved", "settled", "added"), "green"),
+    **dict.fromkeys(("ready", "approved", "settled", "added", "known", "clear"), "green"),
     **dict.fromkeys(("held", "review", "unknown", "pending", "hold", "escalate"), "yellow"),
-    **dict.fromkeys(("rejected", "returned", "deny"), "red"),
+    **dict.fromkeys(("rejected", "returned", "deny", "lookalike", "high"), "red"),
 }
 _PIPED_WIDTH = 200
 

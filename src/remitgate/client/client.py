@@ -20,6 +20,7 @@ from remitgate.client.replies import (
     Finding,
     Identity,
     Intake,
+    Letter,
     Page,
     Problem,
     Reply,
@@ -189,6 +190,10 @@ class Client:
             emails=list(emails),
             dry_run=dry_run,
         )
+
+    def prepare_verification(self, vendor: str) -> Letter:
+        """For the vendor's newest pending change. Only a person can send the letter."""
+        return self._post(Letter, "verification-letters", None, vendor=vendor)
 
     def post_journal_entry(
         self,

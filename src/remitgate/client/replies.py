@@ -102,6 +102,15 @@ class Intake(Reply):
     set_aside: list[str] = Field(description="For each part that made no bill, a code for the cause.")
 
 
+class Letter(Reply):
+    """The letter that asks a vendor to confirm a change."""
+
+    change: str
+    state: str = Field(
+        description="written, draft (an envelope waits for a person), sent, signed or declined."
+    )
+
+
 class Budget(Reply):
     currency: str
     per_payment: Decimal

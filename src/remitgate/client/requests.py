@@ -109,6 +109,10 @@ class VendorChangeRequest(Action):
         return self
 
 
+class LetterRequest(Request):
+    vendor: Id
+
+
 class EntryLine(Request):
     account: str = Field(pattern=f"^{LEDGER_ACCOUNT}$", description="Such as accruals or expenses:travel.")
     side: Literal["debit", "credit"]

@@ -1,5 +1,6 @@
 """The one door: every surface submits its commands here, and they are decided inside the write lock."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -83,6 +84,10 @@ class Desk:
             desk.journal.store.close()
             raise
         return desk
+
+    def alongside(self) -> "Desk":
+        """For another thread. It starts from these books, shares the connections, and needs no closing."""
+        return Desk(copy.copy(self.journal), self._clock)
 
     def __enter__(self) -> Self:
         return self

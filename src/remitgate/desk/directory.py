@@ -1,5 +1,6 @@
 """The books, as far as customs may see them."""
 
+from remitgate.counterparty.domains import punycode
 from remitgate.intake.customs import KnownOrder, KnownVendor
 from remitgate.kernel.books import Books
 from remitgate.kernel.keys import name_key, order_key
@@ -33,7 +34,11 @@ class BooksDirectory:
         return listed(self._books.vendor_index, f"name|{name_key(name)}")
 
     def vendors_at(self, domain_or_address: str, /) -> tuple[str, ...]:
-        return listed(self._books.vendor_index, f"at|{domain_or_address.lower()}")
+        place = domain_or_address.lower()
+        answer = self._books.domain_answers.get(place)
+        answered = (answer.vendor,) if answer and answer.is_theirs else ()
+        index = self._books.vendor_index
+        return listed(index, f"at|{place}") or listed(index, f"at|{punycode(place)}") or answered
 
     def vendors_paid_at(self, account: str, /) -> tuple[str, ...]:
         return listed(self._books.vendor_index, f"account|{account}")

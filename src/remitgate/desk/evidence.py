@@ -57,10 +57,13 @@ def set_aside_items(desk: Desk, document: Document, *, routine_too: bool = False
         yield {**_origin(desk, document, report, part), "cause": code, "explanation": explanation}
 
 
+def reports_of(desk: Desk, document: Document | None) -> list[Report]:
+    stored = desk.home.documents.get(document.report) if document else None
+    return msgspec.json.decode(stored, type=list[Report]) if stored else []
+
+
 def _parts(desk: Desk, document: Document) -> dict[int, tuple[Report, Part]]:
-    stored = desk.home.documents.get(document.report)
-    reports = msgspec.json.decode(stored, type=list[Report]) if stored else []
-    return dict(enumerate((report, part) for report in reports for part in report.parts))
+    return dict(enumerate((report, part) for report in reports_of(desk, document) for part in report.parts))
 
 
 def _origin(desk: Desk, document: Document, report: Report, part: Part) -> View:

@@ -142,7 +142,7 @@ def enter(transaction: Transaction, read: Read) -> Arrival:
         first_part += len(report.parts)
     # A request enrols nothing. It gives a person the call to make.
     requests = [
-        transaction.ask(cmd.RequestChange, vendor, VendorAccount(account))
+        transaction.ask(cmd.RequestChange, vendor, VendorAccount(account), document=read.digest)
         for vendor, account in dict.fromkeys(asked_for)
     ]
     transaction.ask(cmd.FileDocument, Document(read.digest, read.report, 0, tuple(bills), tuple(set_aside)))

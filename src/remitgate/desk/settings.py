@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from remitgate.counterparty.settings import LetterSettings, LookupSettings, SafeUrl
 from remitgate.desk.files import read_toml
 from remitgate.journal.home import Home
 from remitgate.kernel.errors import InputError
@@ -101,6 +102,20 @@ class BankSettings(_Table, frozen=True):
     folder: str  # into which only the bank's own files are delivered
 
 
+class XanoTables(_Table, frozen=True):
+    workspace: int
+    vendors_table: int
+    audit_table: int
+
+
+class MirrorSettings(_Table, frozen=True):
+    """A signed webhook; or with `xano`, an instance's Metadata API."""
+
+    url: SafeUrl
+    secret_env: str
+    xano: XanoTables | None = None
+
+
 class Settings(_Table, frozen=True):
     limits: Limits = Limits()
     model: ModelSettings | None = None
@@ -110,6 +125,9 @@ class Settings(_Table, frozen=True):
     nutrient: NutrientSettings | None = None
     paypal: PayPalSettings | None = None
     bank: BankSettings | None = None
+    lookups: LookupSettings = LookupSettings()
+    letters: LetterSettings = LetterSettings()
+    mirrors: dict[_Name, MirrorSettings] = {}
 
 
 def load_settings(home: Home) -> Settings:

@@ -180,6 +180,13 @@ def vendor_view(vendor: Vendor) -> View:
     }
 
 
+def risk_view(books: Books, subject: str) -> View | None:
+    if (made := books.assessments.get(subject)) is None:
+        return None
+    unchecked = f", with {made.not_checked} not checked" if made.not_checked else ""
+    return {"verdict": made.verdict, "says": made.verdict + unchecked, "checked_at": timestamp(made.at)}
+
+
 def change_view(books: Books, change: Change) -> View:
     vendor, contacts = books.vendors[change.vendor], change.contacts
     return {
@@ -192,6 +199,9 @@ def change_view(books: Books, change: Change) -> View:
         "phones_on_file": [phone for phone in change.phones_on_file if phone in vendor.contacts.phones],
         "requested_by": change.requested_by,
         "requested_at": timestamp(change.at),
+        "risk": risk_view(books, change.id),
+        "payee_check": change.payee_check and change.payee_check.result,
+        "letter": change.letter and change.letter.state,
         "calls": [{"by": call.by, "at": timestamp(call.at), "number": call.number} for call in change.calls],
     }
 

@@ -5,19 +5,23 @@ import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
+from remitgate.desk.assessing import assess_due, unassessed
 from remitgate.desk.desk import SYSTEM, Desk
-from remitgate.desk.models import model_of
+from remitgate.desk.models import Consultant, model_of
 from remitgate.desk.settings import load_settings
 from remitgate.gateway.access import Access
 from remitgate.gateway.actions import Actions
 from remitgate.gateway.chores import repeat
 from remitgate.gateway.committer import Committer
 from remitgate.gateway.deciding import Decider
+from remitgate.gateway.errands import Errands
 from remitgate.gateway.guard.calls import CallOutbox, ToolRail
 from remitgate.gateway.guard.guard import Guard
 from remitgate.gateway.guard.upstream import Upstream
+from remitgate.gateway.logs import log
 from remitgate.gateway.lookups import Lookups
 from remitgate.gateway.metrics import Metrics
+from remitgate.gateway.mirrors import Mirror
 from remitgate.gateway.outbox import Outbox
 from remitgate.gateway.rails import own_outboxes
 from remitgate.gateway.statuses import Statuses
@@ -25,7 +29,7 @@ from remitgate.gateway.uploads import Uploads
 from remitgate.gateway.webhooks import Deliveries
 from remitgate.kernel.commands import PassTime
 
-_OUTBOX_PAUSE, _CATCH_UP_PAUSE, _WEBHOOK_PAUSE = 0.02, 0.2, 0.5
+_OUTBOX_PAUSE, _CATCH_UP_PAUSE, _WEBHOOK_PAUSE, _ASSESSMENT_PAUSE = 0.02, 0.2, 0.5, 5
 # A snapshot stops decisions while it is written, so it waits for a quiet spell.
 _SNAPSHOT_AFTER_ENTRIES, _QUIET_SECONDS = 10_000, 30
 
@@ -42,12 +46,14 @@ class Gateway:
         self.lookups = Lookups(self.access)
         self.statuses = Statuses(committer, self.stopping)
         self.uploads = Uploads(committer, self.access)
+        self.errands = Errands(committer)
         decider = Decider(committer, model_of(desk.home), self.metrics)
         self.actions = Actions(decider)
         self._upstreams = [Upstream(name, guarded, desk.home) for name, guarded in settings.guard.items()]
         self.guard = Guard(self._upstreams, own_tools, committer, self.access, decider, self.statuses)
         self._own_outboxes = own_outboxes(committer)
         self._webhooks = [Deliveries(name, hook, desk) for name, hook in settings.webhooks.items()]
+        self._mirrors = [Mirror(name, each, desk) for name, each in settings.mirrors.items()]
         self._last_change = (desk.journal.head.seq, time.monotonic())
 
     @asynccontextmanager
@@ -63,6 +69,11 @@ class Gateway:
         await asyncio.gather(*[each.first_try.wait() for each in self._upstreams])
         chores = asyncio.gather(
             repeat("journal", self._keep_up, _CATCH_UP_PAUSE, self.stopping),
+            repeat("assessments", self._assess, _ASSESSMENT_PAUSE, self.stopping),
+            *[
+                repeat(f"mirror {each.name}", each.work, _WEBHOOK_PAUSE, self.stopping)
+                for each in self._mirrors
+            ],
             *[repeat(f"outbox {each.name}", each.work, _OUTBOX_PAUSE, self.stopping) for each in outboxes],
             *[
                 repeat(f"webhook {each.name}", each.work, _WEBHOOK_PAUSE, self.stopping)
@@ -78,7 +89,16 @@ class Gateway:
                 connection.cancel()
             await asyncio.gather(*connections, return_exceptions=True)
             self.uploads.close()
+            self.errands.close()
             await committer.close()
+
+    async def _assess(self) -> None:
+        def assess(desk: Desk) -> None:
+            with Consultant(desk.home, lambda says: log("model", "warning", cause=says)) as consultant:
+                assess_due(desk, consultant)
+
+        if unassessed(self.committer.books, self.committer.desk.now()):
+            await self.errands.run(assess)
 
     async def _keep_up(self) -> None:
         """With what other processes wrote, and with the clock."""

@@ -82,6 +82,11 @@ def iban_of(account: str) -> str | None:
     return number if scheme == "iban" else None
 
 
+def country_of_account(account: str) -> str | None:
+    scheme, _, number = account.partition(":")
+    return {"iban": number[:2], "domestic": number[:2], "aba": "US"}.get(scheme)
+
+
 def display_account(account: str) -> str:
     """The form that `parse_account` reads back."""
     return account if account.startswith(("sandbox:", "source:")) else account.partition(":")[2]

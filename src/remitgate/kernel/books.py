@@ -13,6 +13,7 @@ from remitgate.kernel.company import Company, Document, OwnerRule, Person, Polic
 from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.exports import Export
 from remitgate.kernel.idempotency import Answer
+from remitgate.kernel.inquiries import Assessment, DomainAnswer
 from remitgate.kernel.keys import digits_key, order_key, reference_key
 from remitgate.kernel.obligations import Contract, Fulfilment, Order, Receipt
 from remitgate.kernel.payments import Payment, Run
@@ -50,6 +51,8 @@ class Books(Record, frozen=True):
     people: Table[Person] = EMPTY
     vendors: Table[Vendor] = EMPTY
     changes: Table[Change] = EMPTY
+    assessments: Table[Assessment] = EMPTY  # the latest, by pending change or by vendor
+    domain_answers: Table[DomainAnswer] = EMPTY  # by registered domain
     orders: Table[Order] = EMPTY  # by keys.order_key, as are the next two
     fulfilments: Table[Fulfilment] = EMPTY
     contracts: Table[Contract] = EMPTY

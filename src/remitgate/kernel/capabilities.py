@@ -10,6 +10,8 @@ READ_METRICS = "metrics.read"
 
 # No command signs a document, and none will be open to an agent.
 _RESERVED_FOR_PEOPLE = ("signature.execute",)
+_SENDING = {"send", "sign", "distribute", "execute"}
+_SIGNED = {"envelope", "signature", "esign", "letter", "folder", "document"}
 
 
 @cache
@@ -27,6 +29,8 @@ def kept_for_people() -> tuple[str, ...]:
 
 def peoples_capability(tool: str) -> str | None:
     """`payment.release`, `release_payment` and `releasePayment` all name one thing."""
+    if _words(tool) & _SENDING and _words(tool) & _SIGNED:
+        return "signature.execute"
     return next((each for each in kept_for_people() if _words(each) == _words(tool)), None)
 
 

@@ -13,6 +13,7 @@ from remitgate.kernel.deposits import Deposit
 from remitgate.kernel.exports import Export
 from remitgate.kernel.findings import Finding
 from remitgate.kernel.idempotency import Answer
+from remitgate.kernel.inquiries import Assessment, DomainAnswer
 from remitgate.kernel.obligations import Contract, Order, Receipt
 from remitgate.kernel.payments import Payment, PaymentState, Run, Slip
 from remitgate.kernel.proposals import Proposal
@@ -71,6 +72,20 @@ class ChangeRequested(Event, frozen=True):
 class CallRecorded(Event, frozen=True):
     change: str
     call: Call
+
+
+class ChangeAnnotated(Event, frozen=True):
+    change: Change
+
+
+class Assessed(Event, frozen=True):
+    subject: str
+    assessment: Assessment
+
+
+class DomainAnswered(Event, frozen=True):
+    domain: str
+    answer: DomainAnswer
 
 
 class ChangeClosed(Event, frozen=True):

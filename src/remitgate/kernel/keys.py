@@ -57,8 +57,12 @@ def order_key(number: str) -> str:
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """A digest of a company's name without its legal form. It can be compared, but not read."""
+    return derive_id("N", *name_words(name))
+
+
+def name_words(name: str) -> list[str]:
     words = re.findall(r"\w+", _fold(name).replace(".", "").replace("&", " and "))
-    return derive_id("N", *([word for word in words if word not in _LEGAL_FORMS] or words))
+    return [word for word in words if word not in _LEGAL_FORMS] or words
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from remitgate.kernel.claim import Method
 from remitgate.kernel.company import Address
+from remitgate.kernel.inquiries import Letter, PayeeCheck
 from remitgate.kernel.record import Record
 
 Channel = Literal["call_out", "call_in", "video", "reply"]
@@ -75,3 +76,6 @@ class Change(Record, frozen=True):
     keeps_accounts: bool = False  # adds to the vendor's accounts rather than replacing them
     contacts: Contacts | None = None
     calls: tuple[Call, ...] = ()
+    document: str | None = None  # the mail or file that asked for it
+    payee_check: PayeeCheck | None = None
+    letter: Letter | None = None

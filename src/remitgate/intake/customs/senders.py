@@ -3,17 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from remitgate.counterparty.domains import domain_of, is_public_provider, is_shared, is_within, same_owner
+from remitgate.counterparty.lookalikes import trick_of
 from remitgate.intake.customs.directory import Directory, KnownVendor
-from remitgate.intake.customs.lookalikes import imitates, is_within, registered_domain
 from remitgate.intake.report import Envelope
 from remitgate.kernel.claim import Signal
 
-# Anyone can have an address here, so only the whole address says who it is.
-_PUBLIC_PROVIDERS = re.compile(
-    r"(aol|bluewin|btinternet|centrum|eircom|fastmail|free|gmail|gmx|googlemail|hotmail|icloud|interia|laposte"
-    r"|libero|live|mail|me|msn|o2|onet|orange|outlook|proton|protonmail|seznam|t-online|wanadoo|web|wp|yahoo"
-    r"|yandex|ziggo|zoho)(\.[a-z]{2,3}){1,2}"
-)
 _SHOWN_DOMAIN = re.compile(r"(?:@|\bwww\.)([\w-]+(?:\.[\w-]+)+)")
 
 
@@ -22,7 +17,7 @@ def vendors_writing_from(address: str, directory: Directory) -> Sequence[str]:
     domain = domain_of(address)
     if not domain or _is_colleague(address, directory):
         return ()
-    labels = [] if _PUBLIC_PROVIDERS.fullmatch(domain) else domain.split(".")
+    labels = [] if is_public_provider(domain) else domain.split(".")
     places = (address, *(".".join(labels[start:]) for start in range(len(labels) - 1)))
     return next(filter(None, map(directory.vendors_at, places)), ())
 
@@ -46,20 +41,16 @@ def sender_signals(
         if _name_misleads(envelope):
             signals.add("display_name_misleads")
         strangers = (a for a in (envelope.sender, *envelope.reply_to) if _is_stranger(a, vendor, directory))
-        if any(imitates(domain_of(address), domain) for address in strangers for domain in genuine):
+        if any(trick_of(domain_of(address), domain) for address in strangers for domain in genuine):
             signals.add("sender_lookalike")
     if "sender_lookalike" not in signals and _is_stranger(origin.sender, vendor, directory):
         signals.add("sender_unknown")
     return signals
 
 
-def domain_of(address: str) -> str:
-    return address.rpartition("@")[2]
-
-
 def _domains_of(vendor: KnownVendor | None) -> list[str]:
-    domains = (*vendor.domains, *map(domain_of, vendor.emails)) if vendor else ()
-    return [domain.lower() for domain in domains if not _PUBLIC_PROVIDERS.fullmatch(domain.lower())]
+    domains = map(domain_of, (*vendor.domains, *vendor.emails)) if vendor else ()
+    return [domain for domain in domains if not is_shared(domain)]
 
 
 def _is_colleague(address: str, directory: Directory) -> bool:
@@ -68,6 +59,7 @@ def _is_colleague(address: str, directory: Directory) -> bool:
 
 def _is_stranger(address: str, vendor: KnownVendor | None, directory: Directory) -> bool:
     is_vendor = vendor is not None and vendor.id in vendors_writing_from(address, directory)
+    is_vendor = is_vendor or any(same_owner(domain_of(address), own) for own in _domains_of(vendor))
     return not (is_vendor or _is_colleague(address, directory))
 
 
@@ -76,13 +68,9 @@ def _redirects(reply_to: str, envelope: Envelope, vendor: KnownVendor | None, di
     if reply_to == envelope.sender or not _is_stranger(reply_to, vendor, directory):
         return False
     domain = domain_of(reply_to)
-    return bool(_PUBLIC_PROVIDERS.fullmatch(domain)) or not _same_owner(domain, domain_of(envelope.sender))
+    return is_public_provider(domain) or not same_owner(domain, domain_of(envelope.sender))
 
 
 def _name_misleads(envelope: Envelope) -> bool:
     shown = _SHOWN_DOMAIN.findall(envelope.sender_name.lower())
-    return any(not _same_owner(domain, domain_of(envelope.sender)) for domain in shown)
-
-
-def _same_owner(one: str, other: str) -> bool:
-    return one == other or registered_domain(one) == registered_domain(other)
+    return any(not same_owner(domain, domain_of(envelope.sender)) for domain in shown)

@@ -10,6 +10,7 @@ from remitgate.intake.customs.names import are_alike, is_mentioned
 from remitgate.intake.customs.senders import vendors_writing_from
 from remitgate.intake.reading import Reading
 from remitgate.intake.report import Envelope
+from remitgate.kernel.accounts import country_of_account
 
 Clue = Literal["name", "mention", "account", "sender", "order"]
 
@@ -46,8 +47,7 @@ def identify(
 def country_of(vendor: KnownVendor | None) -> str | None:
     if vendor is None or vendor.country or not vendor.accounts:
         return vendor.country if vendor else None
-    scheme, _, number = vendor.accounts[0].partition(":")
-    return {"iban": number[:2], "domestic": number[:2], "aba": "US"}.get(scheme)
+    return country_of_account(vendor.accounts[0])
 
 
 def _clues(

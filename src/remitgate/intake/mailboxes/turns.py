@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
-from remitgate.intake.customs.lookalikes import registered_domain
+from remitgate.counterparty.domains import registered_domain
 from remitgate.intake.mailboxes.mailbox import Message
 
 T = TypeVar("T")

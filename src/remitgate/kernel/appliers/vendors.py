@@ -31,9 +31,22 @@ def vendor_set(books: Books, event: ev.VendorSet) -> Books:
     return replace(books, vendors=books.vendors.set(vendor.id, vendor), vendor_index=index)
 
 
-@applies(ev.ChangeRequested)
-def change_requested(books: Books, event: ev.ChangeRequested) -> Books:
+@applies(ev.Assessed)
+def assessed(books: Books, event: ev.Assessed) -> Books:
+    return replace(books, assessments=books.assessments.set(event.subject, event.assessment))
+
+
+@applies(ev.DomainAnswered)
+def domain_answered(books: Books, event: ev.DomainAnswered) -> Books:
+    return replace(books, domain_answers=books.domain_answers.set(event.domain, event.answer))
+
+
+def change_set(books: Books, event: ev.ChangeRequested | ev.ChangeAnnotated) -> Books:
     return replace(books, changes=books.changes.set(event.change.id, event.change))
+
+
+applies(ev.ChangeRequested)(change_set)
+applies(ev.ChangeAnnotated)(change_set)
 
 
 @applies(ev.CallRecorded)
@@ -47,4 +60,8 @@ def call_recorded(books: Books, event: ev.CallRecorded) -> Books:
 def change_closed(books: Books, event: ev.ChangeClosed) -> Books:
     if agent_name(books.changes[event.change].requested_by) is not None:
         books = replace(books, closed_changes=books.closed_changes.set(event.change, event.verified))
+    if (assessment := books.assessments.get(event.change)) is not None:
+        # A verified change is part of the vendor now, and so is what was found out about it.
+        rest, vendor = books.assessments.delete(event.change), books.changes[event.change].vendor
+        books = replace(books, assessments=rest.set(vendor, assessment) if event.verified else rest)
     return replace(books, changes=books.changes.delete(event.change))

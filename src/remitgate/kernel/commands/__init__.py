@@ -55,6 +55,13 @@ from remitgate.kernel.commands.company import (
     SetOwners,
     SetPerson,
 )
+from remitgate.kernel.commands.inquiries import (
+    AnswerDomain,
+    RecordAssessment,
+    RecordLetter,
+    RecordLetterOutcome,
+    RecordPayeeCheck,
+)
 from remitgate.kernel.commands.ledger import (
     CodeBill,
     LockPeriod,
@@ -90,6 +97,7 @@ from remitgate.kernel.commands.vendors import (
 
 __all__ = [
     "ActivatePolicy",
+    "AnswerDomain",
     "Approve",
     "ApprovePayment",
     "ApproveProposal",
@@ -132,10 +140,14 @@ __all__ = [
     "PutVendor",
     "ReconcileAgain",
     "ReconcileGap",
+    "RecordAssessment",
     "RecordCall",
     "RecordDeposit",
     "RecordExport",
+    "RecordLetter",
+    "RecordLetterOutcome",
     "RecordOutcome",
+    "RecordPayeeCheck",
     "RecordRun",
     "RecordStatement",
     "RejectBill",

@@ -29,6 +29,7 @@ class RequestChange(Command, frozen=True):
     keeps_accounts: bool = False
     contacts: Contacts | None = None
     name: str | None = None
+    document: str | None = None
 
 
 class VerifyChange(Command, frozen=True):
@@ -40,6 +41,7 @@ class VerifyChange(Command, frozen=True):
     independent_source: str | None = None
     holder: str | None = None  # the account's name at the bank
     keeps_accounts: bool = False  # the vendor said that the accounts on file stay in use
+    read_out: str | None = None  # the account, as the vendor read it out
 
 
 class RejectChange(Command, frozen=True):

@@ -28,6 +28,19 @@ CHANGE_PENDING = Reason(
     "Call the vendor on a number known before this request, and record the call.",
 )
 
+READ_OUT_DIFFERS = Reason(
+    "read_out_differs",
+    "deny",
+    "The account that the vendor read out is not the one requested.",
+    "Have them read it again. If it still differs, the request is not theirs: dismiss it.",
+)
+HOLDER_NEEDED = Reason(
+    "holder_needed",
+    "deny",
+    "The bank holds this account under another name than the vendor's.",
+    "Ask the vendor on the call whose name it is in, and record that name. If they cannot say, dismiss it.",
+)
+
 _VENDOR_ID = re.compile(r"\w[\w .&/-]{0,63}")
 _MAX_CONTACTS = 20
 
@@ -76,6 +89,10 @@ def verify_change(draft: Draft, command: cmd.VerifyChange) -> Decision:
         independent_source=len(command.independent_source or "") <= 200,
         holder=command.holder is None or 0 < len(command.holder.strip()) <= 140,
     )
+    if command.read_out is not None and all(each.account != command.read_out for each in change.accounts):
+        raise RefusedError(READ_OUT_DIFFERS(change.id), subject=change.id)
+    if change.payee_check and change.payee_check.result in ("close_match", "no_match") and not command.holder:
+        raise RefusedError(HOLDER_NEEDED(change.id), subject=change.id)
     call = Call(
         command.actor.id, draft.books.clock, command.channel, command.number, command.independent_source
     )
@@ -191,6 +208,7 @@ def _request(
         accounts,
         keeps_accounts,
         contacts,
+        document=command.document if isinstance(command, cmd.RequestChange) else None,
     )
     draft.emit(ev.ChangeRequested(change))
     callback = draft.policy.find(Callback)

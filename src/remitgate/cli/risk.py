@@ -1,0 +1,131 @@
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.decisions import conclude
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import heading, say, table, warn
+from remitgate.cli.values import parse_domain
+from remitgate.counterparty.domains import domain_of, is_shared, registered_domain
+from remitgate.counterparty.senders import Senders, places_of
+from remitgate.counterparty.signals import YOUNG_DOMAIN_DAYS
+from remitgate.counterparty.sweep import sweep
+from remitgate.desk.assessing import asker_for, assess
+from remitgate.desk.desk import Desk
+from remitgate.desk.inquiring import answer_domain
+from remitgate.desk.lookup import full_id, record, vendor_id
+from remitgate.desk.models import Consultant
+from remitgate.desk.risk_views import dossier_of, dossier_view
+from remitgate.desk.views import View
+from remitgate.kernel.books import DAY, date_of
+from remitgate.kernel.errors import InputError
+
+_Vendor = Annotated[str, typer.Argument(metavar="VENDOR", help="The vendor's id or name.")]
+
+
+def _check(
+    call: Invocation,
+    subjects: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CHANGE|VENDOR]...", help="By default, every pending change."),
+    ] = None,
+) -> None:
+    """Run the checks, and record each verdict. Exits 1 if one is not clear."""
+    with call.desk() as desk, Consultant(desk.home, warn) as consultant:
+        ids = [_subject(desk, each) for each in subjects or ()] or sorted(
+            id for id, _ in desk.books.changes.items()
+        )
+        views = [
+            dossier_view(desk, *each) for each in assess(desk, desk.person(call.person), ids, consultant)
+        ]
+    call.answer(views, lambda: _print_dossiers(views))
+    if any(view["verdict"] != "clear" for view in views):
+        raise typer.Exit(REFUSED)
+
+
+def _show(call: Invocation, subject: Annotated[str, typer.Argument(metavar="CHANGE|VENDOR")]) -> None:
+    """Show the last verdict. With --json it comes with all its evidence."""
+    with call.desk() as desk:
+        id = _subject(desk, subject)
+        if (dossier := dossier_of(desk, id)) is None:
+            raise InputError(f"{id} has not been checked. Run: remitgate risk check {id}")
+        view = dossier_view(desk, id, dossier)
+    call.answer(view, lambda: _print_dossier(view))
+
+
+def _answer(
+    call: Invocation,
+    vendor: _Vendor,
+    domain: str,
+    theirs: Annotated[bool, typer.Option("--theirs/--not-theirs", help="As the vendor told you on a call.")],
+) -> None:
+    """Say once whether a sibling domain is the vendor's. It verifies no account."""
+    with call.desk() as desk:
+        id = vendor_id(desk.books, vendor)
+        conclude(
+            call, answer_domain(desk, desk.person(call.person), id, parse_domain(domain), theirs), "Recorded."
+        )
+
+
+def _sweep(call: Invocation, vendor: _Vendor) -> None:
+    """List the registered variants of a vendor's domains. Exits 1 if one is new, or none was checked."""
+    with call.desk() as desk, asker_for(desk) as asker:
+        found = record(desk.books.vendors, vendor_id(desk.books, vendor), "vendor")
+        own = {registered_domain(domain_of(each)) for each in places_of(found)}
+        if not (domains := sorted(each for each in own if not is_shared(each))):
+            raise InputError(f"{found.id} has no domain of its own on file.")
+        senders, today = Senders(desk.books), date_of(desk.now() // DAY)
+        views = [
+            {
+                **each._asdict(),
+                "age_days": each.since and (today - each.since).days,
+                "on_file": senders.judge(each.domain).verdict == "known",
+            }
+            for domain in domains
+            for each in sweep(asker, domain)
+        ]
+    views.sort(key=lambda view: (view["age_days"] is None, view["age_days"]))
+    call.answer(views, lambda: _print_sweep(views))
+    ages = [view["age_days"] for view in views if view["since"] and not view["on_file"]]
+    if any(age < YOUNG_DOMAIN_DAYS for age in ages) or all(view["state"] == "not_checked" for view in views):
+        raise typer.Exit(REFUSED)
+
+
+risk = {"check": _check, "show": _show, "answer": _answer, "sweep": _sweep}
+
+
+def _subject(desk: Desk, typed: str) -> str:
+    change = full_id(desk.books.changes, typed)
+    return change if change in desk.books.changes else vendor_id(desk.books, typed)
+
+
+def _print_dossiers(views: list[View]) -> None:
+    for view in views:
+        _print_dossier(view)
+    if not views:
+        say("No change is waiting.")
+
+
+def _print_dossier(view: View) -> None:
+    heading(f"{view['vendor_name']} ({view['id']}): {view['says']}")
+    for sentence in view["summary"]:
+        say(f"A model's summary: {sentence['text']} [{', '.join(sentence['cites'])}]")
+    rows = [(c["title"], c["level"].replace("_", " "), c["says"], c["cites"][0]) for c in view["claims"]]
+    table(("Check", "Result", "Why", "Evidence"), rows)
+    for domain in view["questions"]:
+        say(f"Ask the vendor, then: remitgate risk answer {view['vendor_id']} {domain} --theirs|--not-theirs")
+
+
+def _print_sweep(views: list[View]) -> None:
+    rows = [
+        (view["domain"], view["trick"], "on file" if view["on_file"] else view["state"], view["since"])
+        for view in views
+        if view["state"] in ("registered", "taken")
+    ]
+    if rows:
+        table(("Domain", "Trick", "State", "Since"), rows)
+    causes = [view["cause"] for view in views if view["state"] == "not_checked"]
+    say(f"Of {len(views)} variants, {len(rows)} are taken and {len(causes)} were not checked.")
+    for cause in sorted(set(causes))[:3]:
+        say(f"  {cause}")
+    say("That one is registered says nothing against a bill from the vendor's own domain.")

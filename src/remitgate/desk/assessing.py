@@ -1,0 +1,83 @@
+"""Checks who is asking to be paid, and records the verdict. Look-ups run outside the write lock."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import msgspec
+from msgspec.structs import replace
+
+from remitgate.counterparty.asking import Asker
+from remitgate.counterparty.dossier import Dossier, weigh
+from remitgate.counterparty.gathering import Gatherer
+from remitgate.desk.desk import SYSTEM, Desk
+from remitgate.desk.models import Consultant
+from remitgate.desk.settings import load_settings
+from remitgate.desk.subjects import Subjects
+from remitgate.desk.wording import refusal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import Books
+from remitgate.kernel.company import Actor
+from remitgate.kernel.errors import RemitgateError
+from remitgate.kernel.inquiries import Assessment
+
+# A flood of forged changes must not run up a provider's bill, or stall a morning.
+MOST_PER_ROUND = 20
+ASK_AGAIN_SECONDS = 3600
+
+
+def asker_for(desk: Desk, sleep: Callable[[float], None] = time.sleep) -> Asker:
+    return Asker(load_settings(desk.home).lookups, desk.home.state_folder / "lookups", sleep)
+
+
+def assess(
+    desk: Desk,
+    actor: Actor,
+    ids: Iterable[str],
+    consultant: Consultant | None = None,
+    sleep: Callable[[float], None] = time.sleep,
+) -> Iterator[tuple[str, Dossier]]:
+    """Of pending changes or vendors. One that was settled meanwhile is passed over."""
+    subjects = Subjects(desk)
+    with asker_for(desk, sleep) as asker:
+        gatherer = Gatherer(asker, desk.home.folder)
+        for id in ids:
+            facts = subjects.of(id)
+            _require_right(desk, actor, id)
+            dossier = weigh(gatherer.gather(*facts))
+            if consultant is not None and consultant.model is not None:
+                from remitgate.counterparty.summary import summarise
+
+                dossier = replace(
+                    dossier, summary=consultant.consult(partial(summarise, dossier=dossier)) or ()
+                )
+            digest = desk.home.documents.put(msgspec.json.encode(dossier))
+            assessment = Assessment(dossier.verdict, digest, len(dossier.not_checked), dossier.provider_down)
+            if desk.ask(actor, cmd.RecordAssessment, id, assessment).allowed:
+                yield id, dossier
+
+
+def assess_due(desk: Desk, consultant: Consultant | None = None) -> dict[str, Dossier]:
+    due = unassessed(desk.books, desk.now())[:MOST_PER_ROUND]
+    return dict(assess(desk, SYSTEM, due, consultant)) if due else {}
+
+
+def unassessed(books: Books, now: int) -> list[str]:
+    """Those never checked come first, then those for which a provider was down."""
+    due = []
+    for id, change in books.changes.items():
+        made = books.assessments.get(id)
+        if made is None or (made.provider_down and now - made.at >= ASK_AGAIN_SECONDS):
+            due.append((made.at if made else 0, change.at, id))
+    return [id for *_, id in sorted(due)]
+
+
+def _require_right(desk: Desk, actor: Actor, id: str) -> None:
+    """Before anything leaves the machine."""
+    nothing = Assessment("review", "")
+    with desk.transaction(actor) as transaction:
+        tried = transaction.preview(cmd.RecordAssessment, id, nothing)
+        if tried.allowed or tried.findings[0].code == "not_found":
+            return
+        transaction.ask(cmd.RecordAssessment, id, nothing)
+    raise RemitgateError(refusal(tried))

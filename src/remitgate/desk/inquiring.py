@@ -1,0 +1,27 @@
+"""What a person adds to the evidence. The verdicts that it bears on are made again."""
+
+from remitgate.counterparty.domains import domain_of, is_shared, registered_domain
+from remitgate.desk.assessing import assess
+from remitgate.desk.desk import Desk
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.inquiries import PayeeCheck
+
+
+def answer_domain(desk: Desk, actor: Actor, vendor: str, domain: str, is_theirs: bool) -> Decision:
+    if is_shared(registered := registered_domain(domain_of(domain))):
+        raise InputError(f"Anyone can write from {registered}, so it is no one vendor's.")
+    decision = desk.ask(actor, cmd.AnswerDomain, vendor, registered, is_theirs)
+    if decision.allowed:
+        changes = sorted(id for id, change in desk.books.changes.items() if change.vendor == vendor)
+        list(assess(desk, actor, [id for id in (*changes, vendor) if id in desk.books.assessments]))
+    return decision
+
+
+def record_payee_check(desk: Desk, actor: Actor, change: str, check: PayeeCheck) -> Decision:
+    decision = desk.ask(actor, cmd.RecordPayeeCheck, change, check)
+    if decision.allowed:
+        list(assess(desk, actor, [change]))
+    return decision

@@ -1,0 +1,47 @@
+"""Dossiers as a person sees them. They quote strangers, so no agent or chat gets one."""
+
+import msgspec
+
+from remitgate.counterparty.dossier import Dossier, read_dossier
+from remitgate.desk.desk import Desk
+from remitgate.desk.views import View, risk_view
+
+CHECK_TITLES = {
+    "sender": "Sender",
+    "domain_age": "Domain's age",
+    "registry": "Legal entity",
+    "tax_id": "VAT number",
+    "presence": "Official site and phone",
+    "news": "News",
+    "address": "Address",
+    "sanctions": "Sanctions",
+    "account_country": "Account's country",
+    "shared_account": "Other vendors",
+    "employee_account": "Employees",
+    "dormancy": "Last activity",
+    "payee_name": "Name at the bank",
+}
+
+
+def dossier_of(desk: Desk, id: str) -> Dossier | None:
+    assessment = desk.books.assessments.get(id)
+    stored = desk.home.documents.get(assessment.dossier) if assessment else None
+    return read_dossier(stored) if stored else None
+
+
+def dossier_view(desk: Desk, id: str, dossier: Dossier) -> View:
+    official = dossier.official
+    return {
+        "id": id,
+        "vendor_id": dossier.subject.vendor,
+        "vendor_name": dossier.subject.name,
+        **(risk_view(desk.books, id) or {}),
+        "not_checked": dossier.not_checked,
+        "questions": [each for each in dossier.questions if each not in desk.books.domain_answers],
+        "to_confirm": official and {"domain": official.domain, "phone": official.phone},
+        "summary": msgspec.to_builtins(dossier.summary),
+        "claims": [
+            {**msgspec.to_builtins(each), "title": CHECK_TITLES[each.check]} for each in dossier.claims
+        ],
+        "evidence": {each.id: msgspec.to_builtins(each) for each in dossier.evidence},
+    }

@@ -1,0 +1,30 @@
+"""Slow work for people and agents: look-ups, letters, imports and bank files."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from remitgate.desk.desk import Desk
+from remitgate.gateway.committer import Committer
+
+T = TypeVar("T")
+_AT_ONCE = 4
+
+
+class Errands:
+    """Each gets a desk of its own, as a command beside the server would, so no decision waits for it."""
+
+    def __init__(self, committer: Committer) -> None:
+        self._committer = committer
+        self._threads = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="errands")
+
+    async def run(self, work: Callable[[Desk], T]) -> T:
+        own = await self._committer.between_commits(self._committer.desk.alongside)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work, own)
+        finally:
+            await self._committer.newest_books()
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)

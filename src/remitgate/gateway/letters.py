@@ -1,0 +1,37 @@
+"""An agent may prepare the verification of a change. Sending and signing belong to people."""
+
+from remitgate.client.replies import Letter
+from remitgate.desk.agent_views import findings_of
+from remitgate.desk.desk import Desk
+from remitgate.desk.settings import load_settings
+from remitgate.desk.verifying import prepare_letter
+from remitgate.desk.wording import refusal
+from remitgate.gateway.access import Access, reached
+from remitgate.gateway.errands import Errands
+from remitgate.gateway.problems import ProblemError
+from remitgate.kernel.commands import RecordLetter
+from remitgate.kernel.company import Actor
+
+
+async def prepare_verification(access: Access, errands: Errands, actor: Actor, vendor: str) -> Letter:
+    access.count(actor, "documents")
+    books = await access.books_for(actor, RecordLetter.capability)
+    pending = [(each.at, each.id) for each in books.changes.values() if each.vendor == vendor]
+    if not pending:
+        raise ProblemError("not_found", "That vendor has no pending change.")
+    _, id = max(pending)
+
+    def prepare(desk: Desk) -> Letter:
+        settings, earlier = load_settings(desk.home).letters, books.changes[id].letter
+        can_sign = bool(
+            (settings.documenso or settings.foxit_esign) and books.vendors[vendor].contacts.emails
+        )
+        if (letter := earlier) is None or (can_sign and letter.state == "written"):
+            decision = reached(prepare_letter(desk, actor, id, envelope=can_sign))
+            if not decision.allowed:
+                raise ProblemError("denied", refusal(decision), findings_of(decision.findings, "XXX"))
+            letter = decision.books.changes[id].letter
+        assert letter is not None
+        return Letter(change=id, state=letter.state)
+
+    return await errands.run(prepare)

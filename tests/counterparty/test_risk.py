@@ -1,0 +1,176 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from benchmarks.soak import FRAUDS, HONEST, soak
+from remitgate.counterparty.asking import Asker, NoAnswerError
+from remitgate.counterparty.dossier import weigh
+from remitgate.counterparty.lists import Employees, Sanctions
+from remitgate.counterparty.registries import registration
+from remitgate.counterparty.settings import LookupSettings
+from tests.company import THIEF, remitgate
+from tests.gateway.serving import write_settings
+from tests.llm.fakes import model_table, reply
+from tests.loopback import loopback
+
+
+def shown(id):
+    return remitgate("risk", "show", id, "--json").json
+
+
+def levels(view):
+    return {each["check"]: each["level"] for each in reversed(view["claims"])}
+
+
+def test_the_soak_flags_each_kind_of_fraud_and_no_honest_kind(tmp_path):
+    run = soak(tmp_path, rounds=1, seed=3)
+    assert {each.kind for each in run.flagged(FRAUDS, run.settled)} == set(FRAUDS)
+    assert (run.flagged(HONEST, run.settled), run.blocked) == ([], 0)
+    assert any(each.provider_down for each in run.first.values())
+    for dossier in run.settled.values():
+        assert weigh(dossier.evidence[::-1]) == dossier
+        assert {id for claim in dossier.claims for id in claim.cites} <= {
+            each.id for each in dossier.evidence
+        }
+
+
+def test_with_nothing_configured_the_offline_checks_run_and_the_rest_say_so(announce):
+    view = shown(announce("ar@b1rch.example", THIEF))
+    assert view["verdict"] == "high"
+    assert levels(view) == {
+        **dict.fromkeys(("domain_age", "registry", "presence", "news", "sanctions"), "not_checked"),
+        **dict.fromkeys(("employee_account", "payee_name"), "not_checked"),
+        "sender": "high",
+        "account_country": "review",
+        "shared_account": "clear",
+    }
+    assert remitgate("changes", "--json").json[0]["risk"]["says"] == "high, with 7 not checked"
+    assert "imitates birch.example" in remitgate("risk", "check", exits=1).out
+
+
+def test_a_provider_that_is_down_is_not_clear_and_not_cached(world, announce, company):
+    world.failing = 1
+    write_settings(world.settings())
+    change = announce()
+    assert levels(shown(change))["news"] == "not_checked"
+    world.failing = 0
+    assert levels(remitgate("risk", "check", "--json").json[0])["news"] == "clear"
+    asked = len(world.received)
+    remitgate("risk", "check")
+    assert len(world.received) == asked
+    stored = [path.read_bytes() for path in company.folder.parent.rglob("*") if path.is_file()]
+    assert not any(b"serp-secret" in data for data in stored)
+
+
+def test_a_new_vendors_official_site_and_phone_are_offered_and_not_enrolled(world, announce):
+    announce()
+    world.panels["Fern Glass B.V."] = ("https://www.fernglass.nl/en", "+31 10 555 0142")
+    world.headlines["Fern Glass B.V."] = "Fern Glass opens a second furnace"
+    write_settings(world.settings())
+    change = remitgate("vendors", "add", "V2", "--name=Fern Glass B.V.", "--json").json["id"]
+    (view,) = remitgate("risk", "check", change, "--json").json
+    assert view["to_confirm"] == {"domain": "fernglass.nl", "phone": "+31 10 555 0142"}
+    assert remitgate("vendors", "list", "--json").json[1]["phones"] == []
+    assert not any("trap" in each.path for each in world.received)
+
+
+def test_an_auditor_cannot_start_look_ups(world, announce):
+    announce()
+    write_settings(world.settings())
+    remitgate("people", "add", "ida", "--role=auditor")
+    assert "needs one of the roles" in remitgate("risk", "check", "--as=ida", exits=1).err
+    assert world.received == []
+
+
+@pytest.mark.parametrize(
+    ("providers", "requests"), [(("rdap",), range(50, 62)), (("rdap", "namecom"), range(4, 8))]
+)
+def test_a_sweep_warns_of_a_young_variant_and_leaves_the_verdict_alone(world, announce, providers, requests):
+    world.domains |= {"birch-billing.example": str(datetime.now(UTC).date()), "birch.com": "1998-01-01"}
+    write_settings(world.settings(providers=providers))
+    swept = remitgate("risk", "sweep", "V1", "--json", exits=1).json
+    assert [(each["domain"], each["state"]) for each in swept[:2]] == [
+        ("birch-billing.example", "registered"),
+        ("birch.com", "registered"),
+    ]
+    assert len(world.received) in requests
+    unlisted = next(each for each in swept if each["domain"] == "birch.io")
+    assert unlisted["state"] == ("free" if "namecom" in providers else "not_checked")
+    assert shown(announce())["verdict"] == "clear"
+
+
+@pytest.mark.parametrize(("elsewhere", "exists"), [(False, True), (True, None)])
+def test_a_redirect_is_followed_only_to_a_registry(world, tmp_path, elsewhere, exists):
+    world.domains["moved"], own = "2001-01-01", world.rdap
+    with loopback(lambda _: (200, {})) as (other, reached):
+        target = f"{other if elsewhere else world.url}/rdap/domain/moved"
+        world.rdap = lambda request: (
+            own(request) if "moved" in request.path else (302, b"", ("location", target))
+        )
+        with Asker(LookupSettings(("rdap",), urls={"rdap": f"{world.url}/iana"}), tmp_path) as asker:
+            if exists:
+                assert registration(asker, "birch.com").exists
+            else:
+                with pytest.raises(NoAnswerError, match="not a registry"):
+                    registration(asker, "birch.com")
+    assert reached == []
+
+
+@pytest.mark.parametrize(
+    ("answers", "kept"),
+    [
+        ([("high", ["E99"]), ("clear", None), ("high", None)], True),
+        ([("clear", None)] * 3, False),
+        ([("high", ["E1", "E99"])] * 3, False),
+    ],
+)
+def test_a_summary_is_asked_for_again_until_it_cites_evidence(announce, answers, kept):
+    change, waiting = announce("ar@b1rch.example", THIEF), list(answers)
+    every = [f"E{number}" for number in range(1, len(shown(change)["evidence"]) + 1)]
+
+    def answer(request):
+        verdict, cites = waiting.pop(0)
+        return reply(
+            request, {"verdict": verdict, "sentences": [{"text": "Look.", "evidence": cites or every}]}
+        )
+
+    with loopback(answer) as (url, _):
+        write_settings(model_table(url))
+        (view,) = remitgate("risk", "check", "--json", exits=1).json
+    assert (view["verdict"], bool(view["summary"]), waiting) == ("high", kept, [])
+    assert all(set(each["cites"]) <= set(view["evidence"]) for each in view["summary"])
+
+
+_NULLS = ",-0- " * 8
+LISTS = {
+    "sdn": f'36,"NORTHSEA TRADING LIMITED",-0- ,"CUBA] [IRAN"{_NULLS}\r\n\x1a'.encode(),
+    "alt": b'36,12,"aka","TRADING, Northsea",-0- \r\n',
+    "lines": "\ufeffSmith, Jones & Co\n\nNorthsea Trading Ltd\n".encode(),
+    "table": "Listed in 2026;;\nId;NAME;Note\n1;Nörthsea Trading;a, b\n;;\n".encode("cp1252"),
+    "unicode text": "Id\tFull name\n1\tNorthsea Trading\n".encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("data", LISTS.values(), ids=LISTS)
+def test_sanctions_lists_as_they_are_saved(tmp_path, data):
+    (tmp_path / "list.csv").write_bytes(data)
+    names = ["Northsea Trading B.V.", "Northsee Trading", "Southsea Trading"]
+    hits = Sanctions([tmp_path / "list.csv"]).screen(names).hits
+    assert [(hit.asked, hit.exact) for hit in hits] == [(names[0], True), (names[1], False)]
+
+
+@pytest.mark.parametrize("data", [b"", b"a,b,c,d\n1,2,3,4\n", b"PK\x03\x04\0\0\0", None])
+def test_a_list_that_cannot_be_read_clears_nobody(tmp_path, data):
+    if data is not None:
+        (tmp_path / "list.csv").write_bytes(data)
+    with pytest.raises(NoAnswerError, match=r"list\.csv"):
+        Sanctions([tmp_path / "list.csv"])
+
+
+@pytest.mark.parametrize(
+    ("account", "rows"),
+    [("iban:NL91ABNA0417164300", (2,)), ("aba:021000021:0012345", (3,)), ("aba:011000015:0012345", ())],
+)
+def test_employees_accounts_in_any_columns(tmp_path, account, rows):
+    (tmp_path / "pay.csv").write_text('Who;Bank;No\nA;"nl91 abna 0417 1643 00";\nB;21000021;12345\n')
+    assert Employees(tmp_path / "pay.csv").holding([account]).rows == rows
