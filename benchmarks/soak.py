@@ -1,7 +1,7 @@
 """New vendors and changed accounts, from the mail to the verdict, twice, with providers failing at random.
 
 The cases are generated, and model-labelled by their kind. A fraud that leaves no trace, such as a hijacked
-mailbox with a local account and no name check, is not among them: no verdict can see it, and the call stops it.
+mailbox with a local account and no name check, is not among them: no verdict can see it. The call stops it.
 """
 
 import os
@@ -222,8 +222,9 @@ def _open_books(desk: Desk, cases: list[Case]) -> None:
 
 def _mail(case: Case) -> Incoming:
     text = (
-        f"From: Accounts <{case.sender}>\r\nSubject: Invoice F-2041\r\n\r\n{case.name}\r\nInvoice number: F-2041\r\n"
-        f"Invoice date: {_TODAY}\r\nTotal due: EUR 1,250.00\r\nIBAN: {case.account}\r\n"
+        f"From: Accounts <{case.sender}>\r\nSubject: Invoice F-2041\r\n\r\n{case.name}\r\n"
+        f"Invoice number: F-2041\r\nInvoice date: {_TODAY}\r\n"
+        f"Total due: EUR 1,250.00\r\nIBAN: {case.account}\r\n"
     )
     return Incoming(case.id, f"{case.id}.eml", text.encode())
 

@@ -25,7 +25,7 @@ class Received(NamedTuple):
 
 @contextmanager
 def loopback(answer):
-    """`answer` takes a `Received` and gives a status, JSON or bytes, and any headers. Yields URL and requests."""
+    """`answer` gives a status, JSON or bytes, and any headers. Yields URL and requests."""
     received = []
 
     class Handler(BaseHTTPRequestHandler):

@@ -87,7 +87,8 @@ class World:
 
     def settings(self, more="", providers=("gleif", "vies", "rdap", "namecom", "serpapi")):
         urls = "\n".join(f'{each} = "{self.url}/{"iana" if each == "rdap" else each}"' for each in providers)
-        return f'[lookups]\nproviders = {list(providers)}\nnamecom_user = "alder"\n{more}\n[lookups.urls]\n{urls}\n'
+        own = f'providers = {list(providers)}\nnamecom_user = "alder"\n{more}'
+        return f"[lookups]\n{own}\n[lookups.urls]\n{urls}\n"
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The ASGI application."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
@@ -30,12 +30,12 @@ class Health(Reply):
     status: Literal["ok"]
 
 
-def application(gateway: Gateway) -> FastAPI:
+def application(gateway: Gateway, beside: Callable[[], AbstractAsyncContextManager[None]]) -> FastAPI:
     mcp = mcp_endpoint(gateway)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with gateway.running(), mcp.run():
+        async with gateway.running(), mcp.run(), beside():
             yield
 
     app = FastAPI(

@@ -1,16 +1,20 @@
 """Runs the application under uvicorn."""
 
 import gc
+import secrets
 import socket
 from collections.abc import Callable
 
 import uvicorn
+from starlette.types import ASGIApp
 
-from remitgate.api.app import application
+from remitgate.api.front import Front
 from remitgate.api.tools import OWN_TOOLS
+from remitgate.console.founding import first_run
 from remitgate.desk.desk import Desk
 from remitgate.gateway.gateway import Gateway
 from remitgate.gateway.logs import take_over_library_logs
+from remitgate.journal.home import Home
 from remitgate.kernel.errors import RemitgateError
 
 _BACKLOG = 2048
@@ -39,18 +43,43 @@ class _Server(uvicorn.Server):
         self._gateway.committer.desk.journal.save_snapshot()
 
 
-def serve(desk: Desk, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Until SIGINT or SIGTERM. `announce` gets the URL once requests are taken."""
-    take_over_library_logs()
-    gateway = Gateway(desk, OWN_TOOLS)
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """With the URL."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         raise RemitgateError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
-    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    config = uvicorn.Config(
-        application(gateway),
+    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def serve(desk: Desk, listener: socket.socket, announce: Callable[[], None]) -> None:
+    """Until SIGINT or SIGTERM. `announce` is called once requests are taken."""
+    take_over_library_logs()
+    gateway = Gateway(desk, OWN_TOOLS)
+    _Server(_config(Front(gateway)), gateway, announce).run([listener])
+
+
+def serve_first_run(
+    home: Home, listener: socket.socket, database_url: str | None, announce: Callable[[str], None]
+) -> None:
+    """Until a company has been made. `announce` gets the path of the form."""
+    take_over_library_logs()
+    token = secrets.token_urlsafe(32)
+
+    def finish() -> None:
+        server.should_exit = True
+        for each in server.servers:
+            each.close()
+
+    server = uvicorn.Server(_config(first_run(home, token, database_url, finish)))
+    announce(f"/link/{token}")
+    server.run([listener.dup()])
+
+
+def _config(app: ASGIApp) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
         lifespan="on",
         ws="none",
         log_config=None,
@@ -59,5 +88,3 @@ def serve(desk: Desk, host: str, port: int, announce: Callable[[str], None]) -> 
         proxy_headers=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    with listener:
-        _Server(config, gateway, lambda: announce(url)).run([listener])

@@ -7,11 +7,11 @@ import typer
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import facts, money, say, table, warn
-from remitgate.cli.values import parse_amount, parse_date
 from remitgate.desk.agent_keys import issue_key
 from remitgate.desk.lookup import record, vendor_id
 from remitgate.desk.request_views import agent_view
 from remitgate.desk.settings import Settings, load_settings
+from remitgate.desk.typed import parse_amount, parse_date
 from remitgate.desk.views import View
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.agents import Budget, Mandate

@@ -5,8 +5,8 @@ import typer
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import money, table
-from remitgate.cli.values import parse_amount
 from remitgate.desk.lookup import vendor_id
+from remitgate.desk.typed import parse_amount
 from remitgate.desk.views import View, amount_text
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounts import display_account, parse_account

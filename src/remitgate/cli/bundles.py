@@ -5,7 +5,7 @@ import typer
 
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import say
-from remitgate.cli.values import parse_date
+from remitgate.desk.typed import parse_date
 from remitgate.journal.bundles import verify_bundle, write_bundle
 from remitgate.kernel.errors import InputError
 

@@ -8,11 +8,12 @@ import typer
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import counted, heading, money, say, table
-from remitgate.cli.values import Reason, parse_date
+from remitgate.cli.values import Reason
 from remitgate.desk import exporting
 from remitgate.desk.desk import Desk
 from remitgate.desk.lookup import full_id, record
 from remitgate.desk.month_end import ageing, received_not_billed
+from remitgate.desk.typed import parse_date
 from remitgate.desk.wording import timestamp
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import DAY, date_of

@@ -7,8 +7,9 @@ import typer
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import say, table
-from remitgate.cli.values import BillId, parse_amount, parse_number
+from remitgate.cli.values import BillId
 from remitgate.desk.lookup import bill_id, record, vendor_id
+from remitgate.desk.typed import parse_amount, parse_number
 from remitgate.desk.views import View
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.coding import Coding, CodingRule, Share

@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import facts, say
-from remitgate.cli.values import Database, parse_date, parse_domain
+from remitgate.cli.values import Database
 from remitgate.desk.founding import found_company
+from remitgate.desk.typed import parse_date, parse_domain, parse_paying_account
 from remitgate.desk.views import View
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.accounts import display_account, parse_account, parse_bic, us_account
-from remitgate.kernel.company import Address, Company, PayingAccount
+from remitgate.kernel.accounts import display_account, parse_account
+from remitgate.kernel.company import Address, Company
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.handlers.company import is_name
 from remitgate.kernel.money import parse_currency
@@ -50,7 +51,7 @@ def init(
         id="",
         name=name.strip(),
         currency=code,
-        accounts=(_paying_account(account, routing, code, bic),),
+        accounts=(parse_paying_account(account, routing, code, bic),),
         founder=call.person or login_name(),
         domains=tuple(map(parse_domain, domains or ())),
         mail_server=trusted_mail_server,
@@ -100,7 +101,7 @@ def _change(
         if account is not None:
             code = parse_currency(currency or old.currency)
             place = next((n for n, each in enumerate(accounts) if each.currency == code), len(accounts))
-            accounts[place : place + 1] = [_paying_account(account, routing, code, bic)]
+            accounts[place : place + 1] = [parse_paying_account(account, routing, code, bic)]
         lines = {"street": street, "postcode": postcode, "town": town, "country": country and country.upper()}
         given = {key: value for key, value in lines.items() if value is not None}
         changed = replace(
@@ -125,7 +126,7 @@ def _add_account(
     """Add a paying account. The first in each currency is the usual one; `pay --from` chooses another."""
     with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
         old = transaction.books.company
-        new = _paying_account(account, routing, parse_currency(currency or old.currency), bic)
+        new = parse_paying_account(account, routing, parse_currency(currency or old.currency), bic)
         if any(each.account == new.account for each in old.accounts):
             raise InputError(f"{account} is a paying account already.")
         decision = transaction.ask(cmd.ChangeCompany, replace(old, accounts=(*old.accounts, new)))
@@ -144,13 +145,6 @@ def _remove_account(call: Invocation, account: str) -> None:
 
 
 company = {"show": _show, "change": _change, "add-account": _add_account, "remove-account": _remove_account}
-
-
-def _paying_account(account: str, routing: str | None, currency: str, bic: str | None) -> PayingAccount:
-    if routing is None and account.strip().isdigit():
-        raise InputError(f"{account!r} is not an IBAN. For a US account, give --routing too.")
-    parsed = us_account(routing, account) if routing else parse_account(account)
-    return PayingAccount(parsed, currency, parse_bic(bic) if bic else None)
 
 
 def login_name() -> str:

@@ -1,30 +1,20 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from msgspec.structs import replace
 
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
-from remitgate.cli.values import BillId, Reason, parse_amount, parse_date
-from remitgate.desk.lookup import bill_id, record, vendor_id
+from remitgate.cli.values import BillId, Reason
+from remitgate.desk.correcting import corrected
+from remitgate.desk.lookup import bill_id, record
+from remitgate.desk.typed import parse_amount
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.accounts import parse_account
 from remitgate.kernel.claim import Kind, Method
 from remitgate.kernel.errors import InputError
-from remitgate.kernel.money import parse_currency, to_decimal
 
 _Text = Annotated[str | None, typer.Option(show_default=False)]
 _Date = Annotated[str | None, typer.Option(metavar="DATE", show_default=False)]
 _Amount = Annotated[str | None, typer.Option(metavar="AMOUNT", show_default=False)]
-
-# A doubt about a reading is settled once a person has entered that field.
-_SETTLES = {
-    "total": ("amount_ambiguous", "totals_disagree"),
-    "issue_date": ("date_ambiguous",),
-    "currency": ("currency_unclear",),
-    "vendor": ("vendor_unclear",),
-    "accounts": ("account_unreadable",),
-}
 
 
 def correct(
@@ -51,46 +41,31 @@ def correct(
     drop_lines: Annotated[bool, typer.Option("--drop-lines", help="Its lines were misread.")] = False,
 ) -> None:
     """Correct fields of a bill; an empty value clears one. It is judged afresh, and approvals lapse."""
+    given = {
+        "vendor": vendor,
+        "number": number,
+        "kind": kind,
+        "order": order,
+        "contract": contract,
+        "method": method,
+        "credited_number": credits,
+        "payment_reference": reference,
+        "currency": currency,
+        "issue_date": date,
+        "due_date": due_date,
+        "period_start": period_start,
+        "accounts": account,
+        "total": total,
+        "amount_due": amount_due,
+        "net": net,
+        "tax": tax,
+        "lines": "" if drop_lines else None,
+    }
+    if not (typed := {name: text for name, text in given.items() if text is not None}) and department is None:
+        raise InputError("Give at least one field to correct. `remitgate correct --help` lists them.")
     with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
         bill = record(transaction.books.bills, bill_id(transaction.books, id), "bill")
-        old = bill.claim
-        code = parse_currency(currency) if currency is not None else old.currency
-        texts = {
-            "vendor": vendor and vendor_id(transaction.books, vendor),
-            "number": number,
-            "kind": kind,
-            "order": order,
-            "contract": contract,
-            "method": method,
-            "credited_number": credits,
-            "payment_reference": reference,
-            "currency": currency and code,
-        }
-        fields: dict[str, Any] = {
-            name: text.strip() or None for name, text in texts.items() if text is not None
-        }
-        for name, text in {"issue_date": date, "due_date": due_date, "period_start": period_start}.items():
-            if text is not None:
-                fields[name] = parse_date(text, _flag(name)) if text else None
-        for name, text in {"total": total, "amount_due": amount_due, "net": net, "tax": tax}.items():
-            if text is not None:
-                fields[name] = parse_amount(text, code, _flag(name)) if text else None
-            elif total is not None:
-                # They were read with the wrong total, and would contradict the right one.
-                fields[name] = None if name != "amount_due" or old.amount_due == old.total else old.amount_due
-            elif code != old.currency and (minor := getattr(old, name)) is not None:
-                fields[name] = parse_amount(
-                    f"{to_decimal(minor, old.currency).normalize():f}", code, _flag(name)
-                )
-        if account is not None:
-            fields["accounts"] = (parse_account(account),) if account else ()
-        if drop_lines or total is not None:
-            fields["lines"] = ()
-        if not fields and department is None:
-            raise InputError("Give at least one field to correct. `remitgate correct --help` lists them.")
-        entered = {name for name in fields if name != "total" or total is not None}
-        settled = {signal for name in entered for signal in _SETTLES.get(name, ())}
-        claim = replace(old, **fields, signals=tuple(each for each in old.signals if each not in settled))
+        claim = corrected(transaction.books, bill.claim, typed, _flag)
         department = bill.department if department is None else department or None
         decision = transaction.ask(cmd.CorrectBill, bill.id, claim, department)
     conclude(call, decision, "Corrected.")

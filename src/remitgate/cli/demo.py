@@ -1,6 +1,7 @@
 import os
 import shlex
-from contextlib import chdir
+import sys
+from contextlib import chdir, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -11,8 +12,9 @@ import typer
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.main import main
 from remitgate.cli.terminal import heading, say
+from remitgate.client.address import DEFAULT_PORT
 from remitgate.kernel.errors import InputError, RemitgateError
-from remitgate.sample import company
+from remitgate.sample import assistant, company
 from remitgate.sample.exports import exports
 from remitgate.sample.morning import morning
 
@@ -22,9 +24,12 @@ def demo(
     folder: Annotated[
         Path | None, typer.Option("--dir", help="A new folder to work in; by default ./remitgate-demo.")
     ] = None,
-    no_serve: Annotated[bool, typer.Option("--no-serve", hidden=True)] = False,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="Finish the morning here, and exit.")] = False,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help=f"By default {DEFAULT_PORT}, if free.")
+    ] = None,
 ) -> None:
-    """Take a made-up bakery from a morning of mail to a bank file, in a folder of its own."""
+    """Take a made-up bakery through a morning of mail, in a folder of its own, and serve its console."""
     if call.as_json:
         raise InputError("The demo is for reading, and has no --json.")
     folder = (folder or _free_folder()).resolve()
@@ -55,6 +60,15 @@ def demo(
         _run("coding add-rule 4400 --words call-out --as clerk")
         _run("agents mandate operator")
         _run("run")
+        _run(
+            f"agents mandate {assistant.NAME} --tool payment.transfer --trust unseen --cap 250 --rolling 1000"
+        )
+        with call.desk() as desk, desk.transaction(desk.person()) as transaction:
+            for request in assistant.requests(transaction.at):
+                transaction.submit(request)
+        if not no_serve:
+            _serve(call, port)
+            return
         heading("4. The routine is approved and paid")
         _run("approve --ready --as approver")
         _run("pay --out payments.xml")
@@ -63,6 +77,31 @@ def demo(
     heading("Your turn")
     say("The rest waits for a person. To be that person:")
     say(f"  export REMITGATE_HOME={shlex.quote(str(folder / 'home'))}\n  remitgate bills")
+
+
+def _serve(call: Invocation, port: int | None) -> None:
+    from remitgate.api import server
+    from remitgate.console.sessions import Sessions
+
+    try:
+        listener, url = server.listen("127.0.0.1", DEFAULT_PORT if port is None else port)
+    except RemitgateError:
+        if port is not None:
+            raise
+        listener, url = server.listen("127.0.0.1", 0)
+
+    def announce() -> None:
+        heading("4. Your turn")
+        say("Sign in as the controller, and take the morning to a bank file. The link works once:")
+        say(f"\n  {url}/link/{Sessions(desk.home, desk.books.company.id).issue('link', company.FOUNDER)}\n")
+        say(
+            f"For the command line: export REMITGATE_HOME={shlex.quote(str(desk.home.folder))}"
+        )
+        say("Ctrl-C stops the server.")
+        sys.stdout.flush()
+
+    with listener, call.desk() as desk, suppress(KeyboardInterrupt):
+        server.serve(desk, listener, announce)
 
 
 def _free_folder() -> Path:

@@ -7,9 +7,9 @@ import typer
 from remitgate.cli.decisions import conclude, print_findings
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import money, say, table
-from remitgate.cli.values import parse_amount
 from remitgate.desk.desk import Desk
 from remitgate.desk.lookup import full_id, record
+from remitgate.desk.typed import parse_amount
 from remitgate.desk.views import amount_text, decision_view
 from remitgate.desk.wording import refusal, timestamp
 from remitgate.kernel import commands as cmd

@@ -7,8 +7,8 @@ import typer
 from remitgate.cli.decisions import print_findings
 from remitgate.cli.invocation import BAD_INPUT, REFUSED, Invocation
 from remitgate.cli.terminal import counted, say, track
-from remitgate.cli.values import parse_pairs
 from remitgate.desk.importing import Imported, RefusedRow, import_file
+from remitgate.desk.typed import parse_pairs
 from remitgate.desk.views import decision_view
 from remitgate.desk.wording import describe, refusal, sentence
 from remitgate.ledgers.importing import ImportOptions, TableName

@@ -16,7 +16,7 @@ Exit 0: done. Exit 1: refused, or a check found something. Exit 2: bad usage or 
 
 # Name, module, and the line in --help. The module holds a function, or a dict of them, of that name.
 COMMANDS = (
-    ("demo", "demo", "Take a sample company from a morning of mail to a bank file."),
+    ("demo", "demo", "Open a sample company, with a morning of mail, in the console."),
     ("init", "company", "Create a company."),
     ("import", "importing", "Import accounts, vendors, orders, receipts, contracts or bills."),
     ("intake", "intake", "Take in mail and invoice files."),
@@ -57,7 +57,9 @@ COMMANDS = (
     ("export", "closing", "Export to Xero, QuickBooks or a plain journal."),
     ("month-end", "closing", "Ageing, goods not billed, and the period lock."),
     ("quickstart", "serving", "Make a sandbox company with an agent, and print its MCP configuration."),
-    ("serve", "serving", "Serve REST and MCP to agents."),
+    ("serve", "serving", "Serve the console to people, and REST and MCP to agents."),
+    ("digest", "serving", "Mail owners what waits for their word."),
+    ("register-switch", "serving", "Register with Switch, for Mattermost, Teams and Discord."),
     ("bridge", "serving", "Pass MCP on standard input and output to a server."),
     ("agents", "agents", "List agents; issue their mandates and keys."),
     ("requests", "requests", "List, approve and cancel what agents have asked for."),
@@ -73,7 +75,7 @@ COMMANDS = (
     ("strike", "striking", "Attack the controls on a twin of the company."),
     ("repair", "striking", "Propose and prove a policy that stops the attacks."),
     ("prove", "striking", "Check an evidence pack again."),
-    ("people", "people", "List, add and deactivate people."),
+    ("people", "people", "List, add, invite and deactivate people."),
     ("owners", "people", "Say who attests bills that have no order."),
     ("company", "company", "Show and change the company's details."),
 )

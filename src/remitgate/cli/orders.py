@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import money, say, table
-from remitgate.cli.values import parse_number, parse_pairs
+from remitgate.desk.typed import parse_number, parse_pairs
 from remitgate.desk.views import View, order_view
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import print_findings
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import counted, money, say, table
-from remitgate.cli.values import parse_amount, parse_date
 from remitgate.desk import paying
 from remitgate.desk.bank_files import BankFormat
 from remitgate.desk.lookup import bill_id, record
+from remitgate.desk.typed import parse_amount, parse_date
 from remitgate.desk.views import View, findings_view, payment_view, run_view
 from remitgate.kernel.accounts import parse_account
 from remitgate.kernel.books import Books

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import money, say, table
-from remitgate.cli.values import parse_amount
 from remitgate.desk.desk import Desk
 from remitgate.desk.lookup import record, vendor_id
+from remitgate.desk.settings import console_url, load_settings
+from remitgate.desk.typed import parse_amount
 from remitgate.desk.views import amount_text, person_view
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.company import ROLES, OwnerRule, Person
@@ -18,6 +19,12 @@ _Name = Annotated[str, typer.Argument(help="The person's name.")]
 _Roles = Annotated[list[str] | None, typer.Option("--role", help=f"One or more of: {', '.join(ROLES)}.")]
 _Limit = Annotated[str | None, typer.Option(help="The largest bill they may approve; empty for no limit.")]
 _Delegate = Annotated[str | None, typer.Option(help="Who may attest in their place; empty for nobody.")]
+
+
+_Email = Annotated[str | None, typer.Option(help="For the digest; empty for none.")]
+_Chat = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="slack:TEAM:USER or switch:SENDER; empty for none.")
+]
 
 
 def _list(call: Invocation) -> None:
@@ -39,7 +46,13 @@ def _list(call: Invocation) -> None:
 
 
 def _add(
-    call: Invocation, name: _Name, roles: _Roles = None, limit: _Limit = None, delegate: _Delegate = None
+    call: Invocation,
+    name: _Name,
+    roles: _Roles = None,
+    limit: _Limit = None,
+    delegate: _Delegate = None,
+    email: _Email = None,
+    chat: _Chat = None,
 ) -> None:
     """Add a person, or bring back one who was deactivated."""
     if not roles:
@@ -48,15 +61,27 @@ def _add(
         known = desk.books.people.get(desk.person(name).name)
         if known is not None and known.active:
             raise InputError(f"{known.name} is already here. Use `remitgate people change`.")
-        _set(call, desk, _changed(desk, Person(desk.person(name).name, ()), roles, limit, delegate))
+        _set(
+            call,
+            desk,
+            _changed(desk, Person(desk.person(name).name, ()), roles, limit, delegate),
+            email,
+            chat,
+        )
 
 
 def _change(
-    call: Invocation, name: _Name, roles: _Roles = None, limit: _Limit = None, delegate: _Delegate = None
+    call: Invocation,
+    name: _Name,
+    roles: _Roles = None,
+    limit: _Limit = None,
+    delegate: _Delegate = None,
+    email: _Email = None,
+    chat: _Chat = None,
 ) -> None:
-    """Change a person's roles, limit or delegate."""
+    """Change a person's roles, limit, delegate or addresses."""
     with call.desk() as desk:
-        _set(call, desk, _changed(desk, _person(desk, name), roles, limit, delegate))
+        _set(call, desk, _changed(desk, _person(desk, name), roles, limit, delegate), email, chat)
 
 
 def _deactivate(call: Invocation, name: _Name) -> None:
@@ -65,7 +90,26 @@ def _deactivate(call: Invocation, name: _Name) -> None:
         _set(call, desk, replace(_person(desk, name), active=False))
 
 
-people = {"list": _list, "add": _add, "change": _change, "deactivate": _deactivate}
+def _invite(call: Invocation, name: _Name) -> None:
+    """Print a link at which a person sets their password and one-time codes, or sets them anew."""
+    from remitgate.console.sessions import Sessions
+
+    with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:
+        person = _person(desk, name)
+        # Whoever may change people may invite them.
+        decision = transaction.ask(cmd.SetPerson, person)
+        if decision.allowed:
+            transaction.ask(cmd.NoteAccess, "invited", person.name)
+    if not decision.allowed:
+        conclude(call, decision, "")
+    token = Sessions(desk.home, desk.books.company.id).issue("invitation", person.name)
+    link = f"{console_url(load_settings(desk.home))}/link/{token}"
+    call.answer(
+        {"link": link}, lambda: say(f"For {person.name} alone. It works once, within three days:\n{link}")
+    )
+
+
+people = {"list": _list, "add": _add, "invite": _invite, "change": _change, "deactivate": _deactivate}
 
 
 def _list_owners(call: Invocation) -> None:
@@ -141,5 +185,11 @@ def _changed(
     return person
 
 
-def _set(call: Invocation, desk: Desk, person: Person) -> None:
+def _set(
+    call: Invocation, desk: Desk, person: Person, email: str | None = None, chat: list[str] | None = None
+) -> None:
+    if email is not None:
+        person = replace(person, email=email.strip() or None)
+    if chat:
+        person = replace(person, chat=tuple(filter(None, map(str.strip, chat))))
     conclude(call, desk.ask(desk.person(call.person), cmd.SetPerson, person), "Recorded.")

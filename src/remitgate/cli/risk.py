@@ -5,7 +5,6 @@ import typer
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import heading, say, table, warn
-from remitgate.cli.values import parse_domain
 from remitgate.counterparty.domains import domain_of, is_shared, registered_domain
 from remitgate.counterparty.senders import Senders, places_of
 from remitgate.counterparty.signals import YOUNG_DOMAIN_DAYS
@@ -16,6 +15,7 @@ from remitgate.desk.inquiring import answer_domain
 from remitgate.desk.lookup import full_id, record, vendor_id
 from remitgate.desk.models import Consultant
 from remitgate.desk.risk_views import dossier_of, dossier_view
+from remitgate.desk.typed import parse_domain
 from remitgate.desk.views import View
 from remitgate.kernel.books import DAY, date_of
 from remitgate.kernel.errors import InputError

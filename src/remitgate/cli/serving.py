@@ -59,20 +59,69 @@ def serve(
     call: Invocation,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = DEFAULT_PORT,
     host: Annotated[str, typer.Option(help="Beyond loopback, put TLS in front.")] = "127.0.0.1",
+    database: Database = None,
 ) -> None:
-    """Serve REST under /v1/ and MCP at /mcp, and send what is approved. Logs go to standard error."""
+    """Serve the console at /, REST under /v1/ and MCP at /mcp. With no company yet, it offers set-up."""
     from remitgate.api import server
+    from remitgate.journal.home import Home
 
-    def announce(url: str) -> None:
-        call.answer(
-            {"url": url}, lambda: say(f"Serving {desk.books.company.name} at {url}. Ctrl-C stops it.")
-        )
+    def announce(view: dict[str, str], words: str) -> None:
+        call.answer(view, lambda: say(words))
         sys.stdout.flush()
 
-    with call.desk() as desk, suppress(KeyboardInterrupt):
-        if host not in ("127.0.0.1", "::1", "localhost"):
-            warn(f"Listening on {host} without TLS. Keys travel in the clear unless a proxy adds it.")
-        server.serve(desk, host, port, announce)
+    home, (listener, url) = Home.from_environment(), server.listen(host, port)
+    if host not in ("127.0.0.1", "::1", "localhost"):
+        warn(
+            f"Listening on {host} without TLS. Keys and passwords travel in the clear unless a proxy adds it."
+        )
+    with listener, suppress(KeyboardInterrupt):
+        if (
+            is_new := not home.has_journal()
+            and home.keyring.is_empty()
+            and not home.checkpoints.of_home(home.folder)
+        ):
+            says = f"There is no company in {home.folder} yet. Set one up at"
+            server.serve_first_run(
+                home,
+                listener,
+                database,
+                lambda path: announce({"url": url, "set_up": url + path}, f"{says} {url}{path}"),
+            )
+        with call.desk() as desk:
+            hint = (
+                ""
+                if (home.folder / "people").exists() or is_new
+                else "\nTo sign in: remitgate people invite NAME"
+            )
+            words = f"Serving {desk.books.company.name} at {url}. Ctrl-C stops it.{hint}"
+            server.serve(
+                desk, listener, lambda: None if is_new and call.as_json else announce({"url": url}, words)
+            )
+
+
+def digest(call: Invocation) -> None:
+    """Mail each owner the bills that wait for their word. A running server does this itself."""
+    from remitgate.desk.digests import send_digests
+
+    with call.desk() as desk:
+        told = send_digests(desk)
+    call.answer(
+        told, lambda: say("\n".join(f"{name}: {bills:,}" for name, bills in told.items()) or "None is due.")
+    )
+
+
+def register_switch(
+    call: Invocation, url: Annotated[str, typer.Argument(help="Of Switch's agent bridge.")]
+) -> None:
+    """Register Remitgate as an agent in Switch, once. Reads $SWITCH_REGISTRATION_KEY."""
+    from remitgate.chat.switch import register
+    from remitgate.desk.settings import secret
+
+    made = register(url, secret("SWITCH_REGISTRATION_KEY", "Registering"))
+    call.answer(
+        made,
+        lambda: say(f'In [switch]: agent = "{made["id"]}"\nIn SWITCH_KEY, shown only now: {made["api_key"]}'),
+    )
 
 
 def mirror(call: Invocation) -> None:

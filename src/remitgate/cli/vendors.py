@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import counted, say, table
-from remitgate.cli.values import parse_domain
 from remitgate.desk.files import files_under
 from remitgate.desk.lookup import record, vendor_id
+from remitgate.desk.typed import parse_domain
 from remitgate.desk.views import vendor_view
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounts import parse_account, parse_bic

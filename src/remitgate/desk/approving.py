@@ -13,7 +13,7 @@ from remitgate.kernel.draft import Decision
 
 def approve(desk: Desk, actor: Actor, ids: Iterable[str], seen: str | None = None) -> dict[str, Decision]:
     with desk.transaction(actor) as transaction:
-        return {id: transaction.ask(cmd.Approve, id, seen) for id in _credits_first(transaction.books, ids)}
+        return {id: transaction.ask(cmd.Approve, id, seen) for id in credits_first(transaction.books, ids)}
 
 
 def approve_ready(desk: Desk, actor: Actor) -> dict[str, Decision]:
@@ -22,7 +22,7 @@ def approve_ready(desk: Desk, actor: Actor) -> dict[str, Decision]:
     with desk.transaction(actor) as transaction:
         books = transaction.books
         oldest_first = sorted(books.live_bills(), key=lambda id: books.bills[id].at)
-        for id in _credits_first(books, oldest_first):
+        for id in credits_first(books, oldest_first):
             if transaction.books.bills[id].status == "ready" and is_routine(transaction.books, id):
                 decisions[id] = transaction.ask(cmd.Approve, id)
     return decisions
@@ -33,5 +33,5 @@ def is_routine(books: Books, id: str) -> bool:
     return limits.is_routine(Case(books, books.bills[id]))
 
 
-def _credits_first(books: Books, ids: Iterable[str]) -> list[str]:
+def credits_first(books: Books, ids: Iterable[str]) -> list[str]:
     return sorted(dict.fromkeys(ids), key=lambda id: not ((bill := books.bills.get(id)) and bill.is_credit))

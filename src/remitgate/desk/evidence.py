@@ -1,6 +1,7 @@
 """What quarantine saw, for people only: all of its text is a stranger's."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
@@ -8,7 +9,7 @@ from remitgate.desk.desk import Desk
 from remitgate.desk.views import View
 from remitgate.desk.wording import timestamp
 from remitgate.intake.customs import CAUSES, Cause, SetAside
-from remitgate.intake.reading import Anchor, Found
+from remitgate.intake.reading import Anchor, Found, Reading
 from remitgate.intake.report import Part, Report
 from remitgate.kernel.bills import Bill
 from remitgate.kernel.company import Document
@@ -16,22 +17,31 @@ from remitgate.kernel.company import Document
 _ERASED = Report("(erased)", (Part("(erased)"),))
 
 
-def bill_evidence(desk: Desk, bill: Bill) -> View | None:
-    document = desk.books.documents.get(bill.document or "")
-    if document is None:
+def source_of(desk: Desk, bill: Bill) -> tuple[Document, Report, Part] | None:
+    if (document := desk.books.documents.get(bill.document or "")) is None:
         return None
     number = next((number for number, id in document.bills if id == bill.id), 0)
-    report, part = _parts(desk, document).get(number, (_ERASED, _ERASED.parts[0]))
-    fields = msgspec.structs.asdict(part.reading) if part.reading else {}
+    return document, *_parts(desk, document).get(number, (_ERASED, _ERASED.parts[0]))
+
+
+def printed_fields(reading: Reading | None) -> list[tuple[str, Found[Any]]]:
+    fields = msgspec.structs.asdict(reading) if reading else {}
     printed = [(name, found) for name, found in fields.items() if isinstance(found, Found)]
-    printed += [("account", found) for found in fields.get("accounts", ())]
+    return printed + [("account", found) for found in fields.get("accounts", ())]
+
+
+def bill_evidence(desk: Desk, bill: Bill) -> View | None:
+    if (source := source_of(desk, bill)) is None:
+        return None
+    document, report, part = source
+    hidden = [each.hidden_text for each in (part.reading, part.twin) if each and each.hidden_text]
     return {
         **_origin(desk, document, report, part),
         "read": [
             {"field": name, "value": str(found.value), "where": _where(found.anchor)}
-            for name, found in printed
+            for name, found in printed_fields(part.reading)
         ],
-        "hidden_text": fields.get("hidden_text") or None,
+        "hidden_text": "\n".join(dict.fromkeys(hidden)) or None,
     }
 
 

@@ -30,7 +30,7 @@ def entry_view(entry: Entry) -> View:
         "subject": entry.subject or asked.get("bill"),
         "outcome": entry.outcome,
         "findings": [finding.code for finding in entry.findings],
-        "reason": asked.get("reason"),
+        "reason": asked.get("reason") or asked.get("what"),
         "events": [type(event).__name__ for event in entry.events],
     }
 

@@ -15,7 +15,7 @@ from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.company import Actor
 from remitgate.kernel.controls.mandates import RELEASE_NEEDED
-from remitgate.kernel.errors import InputError
+from remitgate.kernel.errors import InputError, RemitgateError
 from remitgate.kernel.findings import Finding, blocking
 from remitgate.kernel.handlers.payments import JOURNAL_GAP
 from remitgate.kernel.keys import derive_id
@@ -35,6 +35,15 @@ class PayOptions(NamedTuple):
     prepared: bool = False  # only what agents have asked for
     paying_account: str | None = None  # for bills; by default the one in their currency
     take_discounts: bool = False
+    seen: str | None = None  # `Payable.terms` as shown
+
+
+class Payable(NamedTuple):
+    """All that a release would take now."""
+
+    bills: list[Bill]
+    payments: list[Payment]  # that are reserved already
+    terms: str
 
 
 class Left(NamedTuple):
@@ -61,6 +70,10 @@ def pay(desk: Desk, actor: Actor, options: PayOptions) -> Paid:
         recovered, in_doubt = recover(desk, actor)
         with ExitStack() as claims:
             with desk.transaction(actor) as transaction:
+                if options.seen is not None and options.seen != payable(transaction.books).terms:
+                    raise RemitgateError(
+                        "What is approved has changed since you looked. Nothing was released."
+                    )
                 transfers, others, left = _release_all(transaction, options)
                 runs = []
                 for number, (payer, batch) in enumerate(_files(transfers, options.format), start=1):
@@ -71,6 +84,13 @@ def pay(desk: Desk, actor: Actor, options: PayOptions) -> Paid:
                 deliver(desk, actor, run)
     netted, queued = [each for each in others if not each.amount], [each for each in others if each.amount]
     return Paid(runs, netted, queued, left, recovered, in_doubt)
+
+
+def payable(books: Books) -> Payable:
+    bills = [books.bills[id] for id in _payable(books, None)]
+    payments = [each for each in books.payments_in("reserved") if not _is_the_outboxs(each)]
+    terms = [f"{bill.id} {Case(books, bill).terms} {bill.remaining}" for bill in bills]
+    return Payable(bills, payments, derive_id("T", *terms, *[f"{each.id} {each.terms}" for each in payments]))
 
 
 def due_date(books: Books, bill: Bill) -> date | None:
@@ -164,11 +184,16 @@ def _queue(transaction: Transaction, options: PayOptions) -> Iterator[Payment | 
                 yield id
 
 
+def _is_the_outboxs(payment: Payment) -> bool:
+    is_approved = payment.approved_by is not None or not payment.asked_by_person
+    return payment.state == "reserved" and payment.rail is not None and is_approved
+
+
 def _is_prepared(transaction: Transaction, payment: Payment, options: PayOptions) -> bool:
     """For an approved bill this command is the click, since it would pay that bill anyway."""
     books = transaction.books
-    if payment.state == "reserved" and payment.rail and (payment.approved_by or not payment.asked_by_person):
-        return False  # the outbox has it already
+    if _is_the_outboxs(payment):
+        return False
     if payment.asked_by_person and options.prepared:
         return False
     if payment.state == "requested" and not (

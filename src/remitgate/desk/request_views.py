@@ -64,6 +64,10 @@ def requests_in(books: Books, *states: str, agent: str | None = None) -> list[Re
     return sorted(own, key=lambda each: (each.at, each.id))
 
 
+def needs_a_click(request: Request) -> bool:
+    return {finding.effect for finding in request.findings} - {"note"} == {"escalate"}
+
+
 def request_view(desk: Desk, request: Request) -> View:
     books = desk.books
     view: View = {

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from remitgate.client.address import DEFAULT_URL
 from remitgate.counterparty.settings import LetterSettings, LookupSettings, SafeUrl
 from remitgate.desk.files import read_toml
 from remitgate.journal.home import Home
@@ -116,6 +117,49 @@ class MirrorSettings(_Table, frozen=True):
     xano: XanoTables | None = None
 
 
+class ConsoleSettings(_Table, frozen=True):
+    url: _Url | None = None  # as people reach it, for links in mail and chat
+    bank_profile: str | None = None
+
+
+class DigestSettings(_Table, frozen=True):
+    host: str
+    sender: str
+    port: Annotated[int, Meta(ge=1, le=65535)] = 587
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    user: str | None = None
+    password_env: str = "SMTP_PASSWORD"
+    every_hours: Annotated[int, Meta(ge=1, le=720)] = 24
+
+    def __post_init__(self) -> None:
+        if self.user and self.security == "none":
+            raise ValueError("a password is not sent without TLS")
+
+
+class _Rooms(_Table, frozen=True, kw_only=True):
+    desk_room: str
+    quarantine_room: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.desk_room == self.quarantine_room:
+            raise ValueError("the desk room cannot be the quarantine room")
+
+
+class SlackSettings(_Rooms, frozen=True):
+    """Clicks come over Socket Mode with an app token, and otherwise to /chat/slack."""
+
+    token_env: str = "SLACK_BOT_TOKEN"
+    signing_secret_env: str = "SLACK_SIGNING_SECRET"
+    app_token_env: str | None = None
+    url: SafeUrl = "https://slack.com/api/"
+
+
+class SwitchSettings(_Rooms, frozen=True):
+    url: SafeUrl
+    agent: Annotated[str, Meta(pattern=r"^[\w-]{1,100}$")]
+    key_env: str = "SWITCH_KEY"
+
+
 class Settings(_Table, frozen=True):
     limits: Limits = Limits()
     model: ModelSettings | None = None
@@ -128,6 +172,10 @@ class Settings(_Table, frozen=True):
     lookups: LookupSettings = LookupSettings()
     letters: LetterSettings = LetterSettings()
     mirrors: dict[_Name, MirrorSettings] = {}
+    console: ConsoleSettings = ConsoleSettings()
+    digest: DigestSettings | None = None
+    slack: SlackSettings | None = None
+    switch: SwitchSettings | None = None
 
 
 def load_settings(home: Home) -> Settings:
@@ -150,6 +198,10 @@ def bank_folder(home: Home) -> Path:
                 f"The bank folder overlaps the mailbox {name}, so anyone could mail a statement."
             )
     return folder
+
+
+def console_url(settings: Settings) -> str:
+    return (settings.console.url or DEFAULT_URL).rstrip("/")
 
 
 def secret(variable: str, needed_by: str) -> str:

@@ -6,8 +6,10 @@ import msgspec
 
 from remitgate.desk.policy_changes import Review
 from remitgate.desk.views import View, amount_text
+from remitgate.kernel.findings import in_words
 from remitgate.kernel.guard import Policy
 from remitgate.strike.campaign import Struck, grouped
+from remitgate.strike.counterfactuals import rerun
 from remitgate.strike.diagnosis import diagnose
 from remitgate.strike.evidence import Pack
 from remitgate.strike.moves import ASSUMPTIONS, OUTSIDE_THE_CLAIM
@@ -76,3 +78,18 @@ def review_view(review: Review) -> View:
         "closes": [{"attacks": list(breach.attacks), "now": held} for breach, held in review.closes],
         "stops": [operation.title for operation in review.stops],
     }
+
+
+def timeline_view(breach: Breach, policy: Policy, before: Policy | None = None) -> list[View]:
+    """The attack played under a policy. Beside `before`, the first step to meet a new finding shows it."""
+    played = rerun(breach, policy)
+    stop = played.first_stop(rerun(breach, before)) if before else None
+    return [
+        {
+            "says": each.step.says,
+            "is_attack": each.step.family is not None,
+            "happened": each.possible,
+            "stopped_by": in_words(stop[1], breach.currency) if stop and stop[0] == number else None,
+        }
+        for number, each in enumerate(played.played, start=1)
+    ]

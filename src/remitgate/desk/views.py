@@ -255,4 +255,6 @@ def person_view(person: Person, currency: str) -> View:
         "limit": amount_text(person.limit, currency),
         "delegate": person.delegate,
         "active": person.active,
+        "email": person.email,
+        "chat": list(person.chat),
     }

@@ -9,17 +9,17 @@ from remitgate.desk.desk import Desk
 from remitgate.gateway.committer import Committer
 
 T = TypeVar("T")
-_AT_ONCE = 4
 
 
 class Errands:
     """Each gets a desk of its own, as a command beside the server would, so no decision waits for it."""
 
-    def __init__(self, committer: Committer) -> None:
+    def __init__(self, committer: Committer, at_once: int = 4) -> None:
         self._committer = committer
-        self._threads = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="errands")
+        self._threads = ThreadPoolExecutor(at_once, thread_name_prefix="errands")
 
     async def run(self, work: Callable[[Desk], T]) -> T:
+        await self._committer.newest_books()
         own = await self._committer.between_commits(self._committer.desk.alongside)
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work, own)

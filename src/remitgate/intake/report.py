@@ -43,6 +43,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     twin: Reading | None = None  # a hybrid's page, or the plain-text version of an HTML body
     signals: tuple[Signal, ...] = ()
     forward: int | None = None  # which of `Report.forwards` it came in
+    digest: str | None = None  # of the PDF or picture, by which it is found again to be drawn
 
 
 class Report(Struct, frozen=True, omit_defaults=True):

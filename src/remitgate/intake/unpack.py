@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from hashlib import sha256
 
 from msgspec.structs import replace
 
 from remitgate.intake.archives import Budget, Zip, split_mbox
 from remitgate.intake.documents import is_decoration, read_document
-from remitgate.intake.formats import format_of
+from remitgate.intake.formats import Format, format_of
 from remitgate.intake.limits import MAX_NESTING
 from remitgate.intake.mail.letters import Letter, letters_in, unread_letter
 from remitgate.intake.mail.message import Attachment, Mail, parse_mime
@@ -31,6 +32,16 @@ def examine(name: str, data: bytes, setting: Setting, steps: Steps | None = None
         else:
             reports.append(unpacker.report(*item))
     return [*reports, Report(name, tuple(loose))] if loose else reports
+
+
+def document_in(data: bytes, digest: str) -> bytes:
+    collector = _Collector(Setting(), Steps())
+    for item in collector.open(Attachment("", data), depth=0):
+        if not isinstance(item, Part):
+            collector.report(*item)
+    if digest not in collector.found:
+        raise InputError("The file no longer yields that document.")
+    return collector.found[digest]
 
 
 class _Unpacker:
@@ -61,9 +72,14 @@ class _Unpacker:
                 case kind if depth and run(partial(is_decoration, file, content, kind)):
                     yield Part(name, "decoration")
                 case kind:
-                    yield from run(partial(read_document, name, content, kind, self._setting))
+                    yield from self._read(name, content, kind)
         except InputError as error:
             yield Part(name, problem=str(error))
+
+    def _read(self, name: str, content: bytes, kind: Format) -> list[Part]:
+        parts = self._steps.run(partial(read_document, name, content, kind, self._setting))
+        digest = sha256(content).hexdigest() if kind in ("pdf", "image") else None
+        return [replace(part, digest=digest) for part in parts]
 
     def _open_zip(self, name: str, archive: Zip, depth: int) -> Iterator[Part | tuple[str, Mail, int]]:
         for member in archive.members:
@@ -102,3 +118,15 @@ class _Unpacker:
             return self._steps.run(partial(letters_in, mail, setting))
         except InputError as error:
             return [unread_letter(mail, str(error))]
+
+
+class _Collector(_Unpacker):
+    """Opens a file as `examine` does, and reads none of its documents."""
+
+    def __init__(self, setting: Setting, steps: Steps) -> None:
+        super().__init__(setting, steps)
+        self.found: dict[str, bytes] = {}
+
+    def _read(self, name: str, content: bytes, kind: Format) -> list[Part]:
+        self.found[sha256(content).hexdigest()] = content
+        return []

@@ -107,6 +107,10 @@ class Journal:
         with self.store.transaction(write=False) as log:
             return [decode_entry(row.seq, row.body) for row in log.rows_after(seq, most)]
 
+    def newest_entries(self, seqs: range, most: int | None, *needles: str) -> list[Entry]:
+        with self.store.transaction(write=False) as log:
+            return [decode_entry(row.seq, row.body) for row in log.newest_rows(seqs, most, needles)]
+
     def close(self) -> None:
         self.save_snapshot()
         self.store.close()

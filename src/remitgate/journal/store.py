@@ -54,6 +54,15 @@ class Log:
     def rows_mentioning(self, text: str) -> Iterator[Row]:
         return self._read(_all_rows.where(_journal.c.body.contains(text, autoescape=True)))
 
+    def newest_rows(self, seqs: range, most: int | None, needles: Sequence[str]) -> Iterator[Row]:
+        """Those that hold any of the needles; with none, all."""
+        query = sql.select(_journal).where(_journal.c.seq >= seqs.start, _journal.c.seq < seqs.stop)
+        if needles:
+            query = query.where(
+                sql.or_(*[_journal.c.body.contains(each, autoescape=True) for each in needles])
+            )
+        return self._read(query.order_by(_journal.c.seq.desc()).limit(most))
+
     def hash_at(self, seq: int) -> str | None:
         found: str | None = self._connection.scalar(_hash_at, {"seq": seq})
         return found

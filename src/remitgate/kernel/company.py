@@ -12,7 +12,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 class Actor(Record, frozen=True):
     kind: Literal["person", "agent", "mailroom", "bank", "system"]
     name: str
-    auth: str  # how the surface knew: asserted (the command line), internal, key, password
+    auth: str  # how the surface knew: asserted (the command line), internal, key, password+totp, link, slack
     key: str | None = None  # the id of the agent's key
 
     @property
@@ -31,6 +31,8 @@ class Person(Record, frozen=True):
     limit: int | None = None  # the largest bill they may approve, in the company's currency
     delegate: str | None = None  # who may attest in their place
     active: bool = True
+    email: str | None = None  # for the digest
+    chat: tuple[str, ...] = ()  # who they are there: slack:TEAM:USER or switch:SENDER
 
 
 class OwnerRule(Record, frozen=True):

@@ -34,6 +34,10 @@ class PersonSet(Event, frozen=True):
     person: Person
 
 
+class AccessNoted(Event, frozen=True):
+    """It changes nothing: its command is the record."""
+
+
 class OwnersSet(Event, frozen=True):
     rules: tuple[OwnerRule, ...]
 

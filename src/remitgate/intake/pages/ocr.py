@@ -28,23 +28,27 @@ _PREVIEW_PIXELS = 960
 _MIN_SIDE_PIXELS = 64
 _SAMPLES = 5
 _PRINT_SHARE = 0.85  # of a strip's height; the rest is the detector's margin
-_PAGE_SIDE_POINTS = 842.0  # pictures state no size that can be trusted, so they are taken for A4
+PAGE_SIDE_POINTS = 842.0  # pictures state no size that can be trusted, so they are taken for A4
 _MAX_UNTURNED_DEGREES = 12  # the detector copes with less
 _ZERO_FOR_O = re.compile(r"(?<=\bz )[0o]\. ?[0o]\.|(?<=\bs\.r\.)0\.")  # in legal forms
 
 
+def has_ocr() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime")))
+
+
 def require_ocr() -> None:
-    if RECOGNISER.get() is None and not all(map(find_spec, ("rapidocr", "onnxruntime", "PIL"))):
+    if RECOGNISER.get() is None and not has_ocr():
         raise InputError("This is a scan, and reading it needs OCR. Install it: pip install 'remitgate[ocr]'")
 
 
 def image_pages(data: bytes) -> list[Page]:
     """A page for a PNG or JPEG, and one for each frame of a TIFF."""
     require_ocr()
-    return [picture_page(frame, _PAGE_SIDE_POINTS / max(frame.size)) for frame in _frames(data)]
+    return [picture_page(frame, PAGE_SIDE_POINTS / max(frame.size)) for frame in frames_of(data)]
 
 
-def _frames(data: bytes) -> Iterator[Image]:
+def frames_of(data: bytes) -> Iterator[Image]:
     from PIL import Image, ImageOps, ImageSequence
 
     try:
@@ -70,7 +74,7 @@ def picture_page(picture: Image, points_per_pixel: float) -> Page:
         return recognised_page(recogniser, picture, points_per_pixel)
     picture = picture.convert("RGB")
     points_per_pixel *= max(picture.size) / _SIDE_PIXELS
-    picture = _upright(_resized(picture, _SIDE_PIXELS))
+    picture = upright(_resized(picture, _SIDE_PIXELS))
     width, height = picture.width * points_per_pixel, picture.height * points_per_pixel
     if min(picture.size) < _MIN_SIDE_PIXELS:
         return Page((), width, height, by_ocr=True)
@@ -105,7 +109,7 @@ def _resized(picture: Image, side: int) -> Image:
     return picture.resize(size, Resampling.LANCZOS)
 
 
-def _upright(picture: Image) -> Image:
+def upright(picture: Image) -> Image:
     """The shape of the lines tells sideways from level; reading a few both ways tells up from down."""
     preview = _resized(picture, _PREVIEW_PIXELS)
     strips = _find_strips(preview)

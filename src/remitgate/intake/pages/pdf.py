@@ -32,20 +32,20 @@ def pdf_pages(document: pypdfium2.PdfDocument) -> list[Page]:
     if len(document) > MAX_PAGES:
         raise InputError(f"The PDF has {len(document):,} pages; at most {MAX_PAGES} are read.")
     try:
-        typed = [_typed_page(document, index) for index in range(len(document))]
-        scans = sum(is_scan for _, is_scan in typed)
+        typed = [typed_page(document, index) for index in range(len(document))]
+        scans = sum(is_scan for _, is_scan, _ in typed)
         if scans > MAX_SCANNED_PAGES:
             raise InputError(f"The PDF has {scans} scanned pages; at most {MAX_SCANNED_PAGES} are read.")
         return [
             _scanned_page(document, index, page.hidden_text) if is_scan else page
-            for index, (page, is_scan) in enumerate(typed)
+            for index, (page, is_scan, _) in enumerate(typed)
         ]
     except pypdfium2.PdfiumError as error:
         raise InputError(f"A page of the PDF is damaged: {error} Ask the sender for a new copy.") from error
 
 
-def _typed_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool]:
-    """The page as its text layer has it, and whether it needs OCR instead."""
+def typed_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool, int]:
+    """The page as its text layer has it, whether it needs OCR instead, and the turns that set it upright."""
     page = _flattened(document, index)
     try:
         contents, runs = page_contents(page), page_runs(page)
@@ -72,7 +72,7 @@ def _typed_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool
         hidden_text=_hidden_text(runs, hidden),
         aside_text=" ".join(filter(None, aside)),
     )
-    return typed, _needs_ocr(visible, len(words), contents)
+    return typed, _needs_ocr(visible, len(words), contents), turns
 
 
 def _flattened(document: pypdfium2.PdfDocument, index: int) -> pypdfium2.PdfPage:

@@ -10,7 +10,7 @@ from typing import Self
 from remitgate.intake.limits import MAX_FILE_BYTES, Allowance, megabytes
 from remitgate.intake.pages.outside_ocr import Recogniser
 from remitgate.intake.quarantine.process import WorkerLost, WorkerProcess
-from remitgate.intake.quarantine.protocol import Job
+from remitgate.intake.quarantine.protocol import SIDE_PIXELS, Drawn, Job
 from remitgate.intake.report import Report, Setting, unreadable
 from remitgate.intake.visible import display_text
 from remitgate.kernel.errors import InputError, RemitgateError
@@ -70,6 +70,25 @@ class Quarantine:
         while pending:
             yield pending.popleft()[0].result()
 
+    def draw(self, data: bytes, digest: str, page: int) -> Drawn | None:
+        """A page of one document in the file. None if it cannot be drawn."""
+
+        def run() -> Drawn | None:
+            worker = self._borrow()
+            try:
+                return worker.run(
+                    Job("", data, self._setting, {}, self._recogniser is not None, (digest, page))
+                ).drawn
+            except WorkerLost:
+                return None
+            finally:
+                self._give_back(worker)
+
+        drawn = self._threads.submit(run).result()
+        if drawn is None or not all(0 < side <= SIDE_PIXELS for side in drawn.pixels):
+            return None
+        return drawn if len(drawn.rgb) == 3 * drawn.pixels[0] * drawn.pixels[1] else None
+
     def _read(self, name: str, data: bytes) -> list[Report]:
         """After a crash the file is read again without the step to blame, so its other documents survive."""
         if len(data) > MAX_FILE_BYTES:
@@ -81,7 +100,7 @@ class Quarantine:
                 reports = worker.run(
                     Job(name, data, self._setting, failed_steps, self._recogniser is not None),
                     self._recogniser,
-                )
+                ).reports
                 return reports or [unreadable(name, "The reader found nothing in it.")]
             except WorkerLost as lost:
                 if (

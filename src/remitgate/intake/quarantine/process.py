@@ -13,7 +13,6 @@ import msgspec
 from remitgate.intake.limits import Allowance
 from remitgate.intake.pages.outside_ocr import Recogniser
 from remitgate.intake.quarantine.protocol import Finished, Job, Picture, Recognised, Started, receive, send
-from remitgate.intake.report import Report
 from remitgate.kernel.errors import InputError
 
 WORKER_MODULE = "remitgate.intake.quarantine.worker"
@@ -50,7 +49,7 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: Job, recogniser: Recogniser | None = None) -> list[Report]:
+    def run(self, job: Job, recogniser: Recogniser | None = None) -> Finished:
         assert self._process.stdin and self._process.stdout
         give_up_at = time.monotonic() + self._allowance.file_seconds
         step, pictures = None, 0
@@ -60,7 +59,7 @@ class WorkerProcess:
             while time.monotonic() < give_up_at:
                 answer = _ANSWERS.decode(receive(self._process.stdout, self._allowance.answer_bytes))
                 if isinstance(answer, Finished):
-                    return answer.reports
+                    return answer
                 watchdog.cancel()
                 if isinstance(answer, Picture):
                     pictures += 1

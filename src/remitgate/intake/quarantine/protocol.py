@@ -9,6 +9,7 @@ from remitgate.intake.pages.words import Word
 from remitgate.intake.report import Report, Setting
 
 _LENGTH_BYTES = 8
+SIDE_PIXELS = 1600
 
 
 class Job(Struct, frozen=True):
@@ -17,6 +18,7 @@ class Job(Struct, frozen=True):
     setting: Setting
     failed_steps: dict[int, str]  # steps that killed an earlier worker, with the cause
     outside_ocr: bool = False
+    draw: tuple[str, int] | None = None  # in place of reading: a document's digest, and a page
 
 
 class Started(Struct, frozen=True, tag=True):
@@ -36,8 +38,18 @@ class Recognised(Struct, frozen=True):
     problem: str | None = None
 
 
+class Drawn(Struct, frozen=True):
+    """Bare pixels, so that no browser ever decodes a file that a worker wrote."""
+
+    rgb: bytes
+    pixels: tuple[int, int]
+    points: tuple[float, float]
+    pages: int
+
+
 class Finished(Struct, frozen=True, tag=True):
     reports: list[Report]
+    drawn: Drawn | None = None
 
 
 def send(pipe: IO[bytes], message: Job | Started | Picture | Recognised | Finished) -> None:

@@ -13,7 +13,7 @@ from remitgate.intake.pages.words import Word
 from remitgate.intake.quarantine.confinement import confine
 from remitgate.intake.quarantine.protocol import Finished, Job, Picture, Recognised, Started, receive, send
 from remitgate.intake.steps import Steps
-from remitgate.intake.unpack import examine
+from remitgate.intake.unpack import document_in, examine
 from remitgate.kernel.errors import InputError
 
 
@@ -29,7 +29,21 @@ def main() -> None:
             return
         RECOGNISER.set(partial(_ask_for_words, answers) if job.outside_ocr else None)
         steps = Steps(partial(_announce, answers), job.failed_steps)
-        send(answers, Finished(examine(job.name, job.data, job.setting, steps)))
+        send(
+            answers,
+            _draw(job, *job.draw) if job.draw else Finished(examine(job.name, job.data, job.setting, steps)),
+        )
+
+
+def _draw(job: Job, digest: str, page: int) -> Finished:
+    from remitgate.intake.pages.drawing import draw
+
+    try:
+        return Finished(
+            [], Steps().run(lambda: draw(document_in(job.data, digest), page, read_outside=job.outside_ocr))
+        )
+    except InputError:
+        return Finished([])
 
 
 def _ask_for_words(answers: IO[bytes], png: bytes) -> list[Word]:

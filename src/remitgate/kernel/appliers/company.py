@@ -44,6 +44,11 @@ def key_set(books: Books, event: ev.KeySet) -> Books:
     return books
 
 
+@applies(ev.AccessNoted)
+def access_noted(books: Books, event: ev.AccessNoted) -> Books:
+    return books
+
+
 @applies(ev.GapSet)
 def gap_set(books: Books, event: ev.GapSet) -> Books:
     return replace(books, gap=event.open)

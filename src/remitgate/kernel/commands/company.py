@@ -1,7 +1,9 @@
 """The company, its people, its policy and its journal."""
 
+from typing import Literal
+
 from remitgate.kernel.commands.base import Command
-from remitgate.kernel.company import Company, OwnerRule, Person
+from remitgate.kernel.company import ROLES, Company, OwnerRule, Person
 
 
 class OpenCompany(Command, frozen=True):
@@ -19,6 +21,16 @@ class ChangeCompany(Command, frozen=True):
 class SetPerson(Command, frozen=True):
     capability = "people.manage"
     person: Person
+
+
+class NoteAccess(Command, frozen=True):
+    """Puts on the record what a person did at a surface that changes nothing in the books."""
+
+    capability = "access.note"
+    roles = ROLES
+
+    what: Literal["signed_in", "enrolled", "invited", "uploaded", "downloaded", "drilled", "asked", "refused"]
+    about: str | None = None
 
 
 class SetOwners(Command, frozen=True):

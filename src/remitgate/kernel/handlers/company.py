@@ -25,6 +25,9 @@ from remitgate.kernel.reserving import cancel, withdraw
 ALREADY_OPEN = Reason(
     "already_open", "deny", "These books already hold a company.", "Use another home folder."
 )
+NOT_FOR_THIS_ROLE = Reason(
+    "not_for_this_role", "deny", "None of the person's roles allows {0}.", "Ask someone who has the role."
+)
 LAST_CONTROLLER = Reason(
     "last_controller",
     "deny",
@@ -84,6 +87,12 @@ def set_person(draft: Draft, command: cmd.SetPerson) -> Decision:
         roles=person.roles and set(person.roles) <= set(ROLES),
         limit=(person.limit or 0) >= 0,
         delegate=person.delegate is None or (person.delegate in people and person.delegate != person.name),
+        email=person.email is None or re.fullmatch(r"[\w.+'-]{1,64}@[\w.-]{1,189}", person.email, re.ASCII),
+        chat=len(person.chat) <= 10
+        and all(re.fullmatch(r"(slack:\w+:\w+|switch:\S{1,200})", each) for each in person.chat)
+        and all(
+            set(person.chat).isdisjoint(other.chat) for other in people.values() if other not in namesakes
+        ),
     )
     if namesakes != [person]:
         draft.emit(ev.PersonSet(person))
@@ -92,6 +101,14 @@ def set_person(draft: Draft, command: cmd.SetPerson) -> Decision:
         if namesakes:
             judge_again(draft, draft.books.live_bills())
     return draft.conclude(person.name)
+
+
+@handles(cmd.NoteAccess)
+def note_access(draft: Draft, command: cmd.NoteAccess) -> Decision:
+    if command.what == "refused":
+        raise RefusedError(NOT_FOR_THIS_ROLE(command.about or "that"))
+    draft.emit(ev.AccessNoted())
+    return draft.conclude(command.about)
 
 
 @handles(cmd.SetOwners)

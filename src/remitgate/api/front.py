@@ -1,0 +1,69 @@
+"""One port: the console and chat for people, and everything else behind the agents' door."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from remitgate.api.app import application
+from remitgate.chat.bot import Bot
+from remitgate.console.app import console
+from remitgate.console.site import Site
+from remitgate.desk.digests import send_digests
+from remitgate.desk.settings import load_settings
+from remitgate.gateway.chores import repeat
+from remitgate.gateway.gateway import Gateway
+
+_CHAT_PAUSE, _DIGEST_PAUSE = 1.1, 300
+
+
+class Front:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._settings = settings = load_settings(gateway.committer.desk.home)
+        self._site = Site(gateway)
+        self._people = console(self._site)
+        self._bots: list[Bot] = []
+        if settings.slack:
+            from remitgate.chat.slack import Slack
+
+            self._bots.append(slack := Slack(gateway, settings.slack))
+            self._people.router.routes.append(Route("/chat/slack", slack.receive, methods=["POST"]))
+        if settings.switch:
+            from remitgate.chat.switch import Switch
+
+            self._bots.append(Switch(gateway, settings.switch))
+        self._sections = {_section(each.path) for each in self._people.routes if isinstance(each, Route)}
+        self._agents = application(gateway, self._running)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_for_people = scope["type"] == "http" and _section(scope["path"]) in self._sections
+        await (self._people if is_for_people else self._agents)(scope, receive, send)
+
+    @asynccontextmanager
+    async def _running(self) -> AsyncIterator[None]:
+        gateway, stopping = self._gateway, self._gateway.stopping
+        chores = [
+            repeat(bot.name, work, _CHAT_PAUSE, stopping)
+            for bot in self._bots
+            for work in (bot.announce, bot.listen)
+        ]
+        if self._settings.digest:
+            chores.append(
+                repeat("digest", lambda: gateway.errands.run(send_digests), _DIGEST_PAUSE, stopping)
+            )
+        running = asyncio.gather(*chores)
+        try:
+            yield
+        finally:
+            stopping.set()
+            await running
+            self._site.close()
+            for bot in self._bots:
+                bot.errands.close()
+
+
+def _section(path: str) -> str:
+    return path[1:].partition("/")[0]

@@ -1,0 +1,1 @@
+"""Approval cards in Slack, and through Switch in Mattermost, Teams and Discord."""

@@ -1,0 +1,57 @@
+"""What Slack's and Switch's bots share: posting what is new, and answering by room."""
+
+from abc import ABC, abstractmethod
+
+from remitgate.chat.rooms import Message, Rooms
+from remitgate.desk.desk import Desk
+from remitgate.gateway.errands import Errands
+from remitgate.gateway.gateway import Gateway
+from remitgate.gateway.rates import Rate
+
+MESSAGES_PER_MINUTE = 20  # from one sender; each may go on the record
+
+
+class Bot(ABC):
+    def __init__(self, name: str, gateway: Gateway, desk_room: str, quarantine_room: str | None) -> None:
+        self.name = name
+        self.errands = Errands(gateway.committer, at_once=2)
+        self._gateway = gateway
+        self._rooms = Rooms(name)
+        self._desk_room, self._quarantine_room = desk_room, quarantine_room
+        self._rate = Rate(MESSAGES_PER_MINUTE)
+        self._caught_up_to = -1
+
+    @abstractmethod
+    def post(self, room: str, message: Message) -> None:
+        """Raises unless the network has taken it."""
+
+    @abstractmethod
+    async def listen(self) -> None:
+        """Until the connection ends, or the server stops."""
+
+    async def announce(self) -> None:
+        """One card a round, which keeps within the networks' rates."""
+
+        def post_next(desk: Desk) -> bool:
+            if self._quarantine_room:
+                with self._rooms.next_notices(desk) as notices:
+                    if notices:
+                        self.post(self._quarantine_room, notices)
+            with self._rooms.next_card(desk) as card:
+                if card:
+                    self.post(self._desk_room, card)
+            return card is not None
+
+        head = self._gateway.committer.desk.journal.head.seq
+        if head != self._caught_up_to and not await self.errands.run(post_next):
+            self._caught_up_to = head
+
+    async def hear(self, room: str, who: str, text: str) -> None:
+        """`who` must come from the network's authentication, and never from what was written."""
+
+        def reply(desk: Desk) -> None:
+            respond = self._rooms.answer if room == self._desk_room else self._rooms.take_in
+            self.post(room, respond(desk, who, text))
+
+        if room in (self._desk_room, self._quarantine_room) and self._rate.allows(who):
+            await self.errands.run(reply)

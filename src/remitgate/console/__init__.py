@@ -1,0 +1,1 @@
+"""The web console. It shows the desk's views and submits its commands; the kernel holds every rule."""

@@ -1,0 +1,67 @@
+"""First-run set-up: all that a server offers while its home holds no company."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from remitgate.console.forms import form_of
+from remitgate.console.rendering import HEADERS, asset, rendered
+from remitgate.console.routes import MAX_FORM_BYTES
+from remitgate.console.sessions import Sessions
+from remitgate.desk.founding import found_company
+from remitgate.desk.typed import parse_domain, parse_paying_account
+from remitgate.journal.home import Home
+from remitgate.kernel.company import Company
+from remitgate.kernel.errors import RemitgateError
+from remitgate.kernel.money import parse_currency
+from remitgate.kernel.policies import built_in
+
+
+def first_run(home: Home, token: str, database_url: str | None, when_done: Callable[[], None]) -> Starlette:
+    """Only whoever can read the server's output has the token."""
+
+    async def set_up(request: Request) -> Response:
+        if not secrets.compare_digest(
+            request.path_params.get("token", "").encode(errors="replace"), token.encode()
+        ):
+            return rendered(
+                "trouble", 503, says="There is no company yet. Open the link that the server printed."
+            )
+        if request.method != "POST":
+            return rendered("first_run", typed={}, error=None)
+        typed = {
+            name: str(value).strip() for name, value in (await form_of(request, None, MAX_FORM_BYTES)).items()
+        }
+        try:
+            company = await asyncio.to_thread(
+                found_company, home, _company(typed), built_in("default"), database_url=database_url
+            )
+        except RemitgateError as error:
+            return rendered("first_run", 400, typed=typed, error=str(error))
+        when_done()
+        invitation = Sessions(home, company.id).issue("invitation", company.founder)
+        # The browser's next request waits at the port until the real server takes it.
+        return RedirectResponse(f"/link/{invitation}", 303, HEADERS | {"Connection": "close"})
+
+    return Starlette(
+        routes=[
+            Route("/static/{name}", lambda request: asset(request.path_params["name"])),
+            Route("/link/{token}", set_up, methods=["GET", "POST"]),
+            Route("/{anything:path}", set_up, methods=["GET", "POST"]),
+        ]
+    )
+
+
+def _company(typed: dict[str, str]) -> Company:
+    currency = parse_currency(typed.get("currency", ""))
+    account = parse_paying_account(
+        typed.get("account", ""), typed.get("routing") or None, currency, typed.get("bic")
+    )
+    domains = tuple(map(parse_domain, typed.get("domains", "").replace(",", " ").split()))
+    founder, server = typed.get("founder", ""), typed.get("mail_server") or None
+    return Company("", typed.get("name", ""), currency, (account,), founder, domains, server)

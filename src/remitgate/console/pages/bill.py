@@ -1,0 +1,151 @@
+"""One bill, with its document and its chain, and what a person can do about it in place."""
+
+from starlette.responses import Response
+
+from remitgate.console.pages.bills import may_see
+from remitgate.console.pictures import Picture
+from remitgate.console.rendering import HEADERS
+from remitgate.console.routes import action, page
+from remitgate.console.visit import NotFoundError, Visit
+from remitgate.desk.cards import cards_for
+from remitgate.desk.chain import chain_view
+from remitgate.desk.correcting import corrected
+from remitgate.desk.evidence import bill_evidence, printed_fields, source_of
+from remitgate.desk.typed import parse_number
+from remitgate.desk.views import amount_text, bill_detail
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.coding import Coding, Share
+from remitgate.kernel.company import ROLES
+from remitgate.kernel.errors import InputError
+
+_CORRECTABLE = {
+    "vendor": "Vendor's id or name",
+    "number": "Number",
+    "issue_date": "Date",
+    "due_date": "Due date",
+    "total": "Total",
+    "currency": "Currency",
+    "order": "Order",
+    "contract": "Contract",
+    "accounts": "Account",
+    "payment_reference": "Payment reference",
+}
+_MOST_CHARACTERS_SHOWN = 20_000
+
+
+@page("/bills/{id}", ROLES)
+def show(visit: Visit) -> Response:
+    bill, books = _bill(visit), visit.books
+    source = source_of(visit.desk, bill)
+    reading, twin = (source[2].reading, source[2].twin) if source else (None, None)
+    on_page = twin if source and source[2].source == "hybrid" else reading
+    boxed = [(name, found.anchor) for name, found in printed_fields(on_page) if found.anchor.box]
+    number = visit.number("page") or min([anchor.page or 1 for _, anchor in boxed], default=1)
+    cards = cards_for(books, visit.person.name, only=[bill.id]) if bill.is_live else []
+    return visit.show(
+        "bill",
+        bill=bill_detail(books, bill),
+        is_live=bill.is_live,
+        chain=chain_view(books, bill),
+        card=next(iter(cards), None),
+        evidence=bill_evidence(visit.desk, bill),
+        picture=_picture(visit, bill, number),
+        number=number,
+        boxes=[(name, anchor.box) for name, anchor in boxed if anchor.page == number],
+        text=reading.visible_text[:_MOST_CHARACTERS_SHOWN] if reading else "",
+        fields=[(name, label, _as_typed(bill)[name]) for name, label in _CORRECTABLE.items()],
+        chart=[
+            (code, f"{code} {each.name}") for code, each in sorted(books.chart.items()) if each.takes_bills
+        ],
+        changes=[id for id, each in books.changes.items() if each.vendor == bill.claim.vendor],
+    )
+
+
+@page("/bills/{id}/page.png", ROLES)
+def picture(visit: Visit) -> Response:
+    if (drawn := _picture(visit, _bill(visit), visit.number("page") or 1)) is None:
+        raise NotFoundError("This bill has no such page.")
+    return Response(drawn.png, media_type="image/png", headers=HEADERS)
+
+
+@action("/bills/{id}/correct", cmd.CorrectBill.roles)
+def correct(visit: Visit) -> Response:
+    """Only what the person changed counts as entered, so an untouched doubt stays."""
+    typed = {name: visit.text(name) for name in _CORRECTABLE if visit.text(name) != visit.text(f"was_{name}")}
+    if not typed:
+        raise InputError("Nothing was changed.")
+    with visit.desk.transaction(visit.actor) as transaction:
+        bill = visit.record(transaction.books.bills, "bill")
+        claim = corrected(transaction.books, bill.claim, typed, lambda name: _CORRECTABLE.get(name, name))
+        decision = transaction.ask(cmd.CorrectBill, bill.id, claim, bill.department)
+    return visit.decided(decision, "Corrected, and judged afresh.")
+
+
+@action("/bills/{id}/code", cmd.CodeBill.roles)
+def code(visit: Visit) -> Response:
+    parts = [each for each in zip(visit.texts("account"), visit.texts("percent"), strict=False) if each[0]]
+    percents = [parse_number(percent, "A share") for _, percent in parts]
+    if sum(percents) != 100:
+        raise InputError(f"The shares come to {sum(percents)}%, not 100%.")
+    shares = tuple(
+        Share(part[0], int(percent * 10_000)) for part, percent in zip(parts, percents, strict=True)
+    )
+    return visit.decided(
+        visit.desk.ask(visit.actor, cmd.CodeBill, _bill(visit).id, Coding(shares, "person")), "Coded."
+    )
+
+
+@action("/bills/{id}/receive", cmd.ConfirmReceipt.roles)
+def receive(visit: Visit) -> Response:
+    counted = zip(visit.texts("line"), visit.texts("quantity"), strict=False)
+    if not (quantities := tuple((line, parse_number(text, "A quantity")) for line, text in counted if text)):
+        raise InputError("Enter how much has arrived of at least one line.")
+    decision = visit.desk.ask(visit.actor, cmd.ConfirmReceipt, _bill(visit).claim.order or "", quantities)
+    return visit.decided(decision, "The receipt is confirmed.")
+
+
+@action("/bills/{id}/resolve", cmd.Resolve.roles)
+def resolve(visit: Visit) -> Response:
+    decision = visit.desk.ask(
+        visit.actor, cmd.Resolve, _bill(visit).id, visit.text("code"), visit.text("reason")
+    )
+    return visit.decided(decision, "Waived, with your reason on the record.")
+
+
+@action("/bills/{id}/reject", cmd.RejectBill.roles)
+def reject(visit: Visit) -> Response:
+    return visit.decided(
+        visit.desk.ask(visit.actor, cmd.RejectBill, _bill(visit).id, visit.text("reason")), "Rejected."
+    )
+
+
+@action("/bills/{id}/reopen", cmd.ReopenBill.roles)
+def reopen(visit: Visit) -> Response:
+    return visit.decided(
+        visit.desk.ask(visit.actor, cmd.ReopenBill, _bill(visit).id, visit.text("reason")), "Reopened."
+    )
+
+
+def _bill(visit: Visit) -> Bill:
+    if not may_see(visit, bill := visit.record(visit.books.bills, "bill")):
+        raise NotFoundError("This bill is not your spending.")
+    return bill
+
+
+def _picture(visit: Visit, bill: Bill, number: int) -> Picture | None:
+    source = source_of(visit.desk, bill)
+    return (
+        visit.site.pictures.of(source[0].digest, source[2].digest, number)
+        if source and source[2].digest
+        else None
+    )
+
+
+def _as_typed(bill: Bill) -> dict[str, str]:
+    claim = bill.claim
+    return {name: str(getattr(claim, name) or "") for name in _CORRECTABLE} | {
+        "total": amount_text(claim.total, claim.currency) or "",
+        "accounts": display_account(claim.accounts[0]) if claim.accounts else "",
+    }

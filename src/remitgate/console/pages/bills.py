@@ -1,0 +1,68 @@
+"""The list of bills, and taking new ones in."""
+
+from itertools import islice
+
+from starlette.responses import Response
+
+from remitgate.console.catalogue import matcher, words_of
+from remitgate.console.paging import PER_PAGE, page_of
+from remitgate.console.routes import MAX_UPLOAD_BYTES, READERS, action, page
+from remitgate.console.sessions import Notice
+from remitgate.console.visit import Visit
+from remitgate.desk.evidence import set_aside_items
+from remitgate.desk.mailroom import Incoming, take_in
+from remitgate.desk.models import Consultant
+from remitgate.desk.views import bill_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.case import Case
+from remitgate.kernel.owners import may_attest
+
+_TABS = ("open", "ready", "held", "review", "approved", "rejected", "all")
+
+
+def may_see(visit: Visit, bill: Bill) -> bool:
+    name = visit.person.name
+    return visit.may("/bills", "GET") or bill.attested_by == name or may_attest(Case(visit.books, bill), name)
+
+
+@page("/bills", READERS)
+def bills(visit: Visit) -> Response:
+    tab, words = visit.choice("tab", (None, *_TABS)) or "open", visit.text("q")[:100]
+    if tab in ("all", "rejected"):
+        ids = visit.site.catalogue.bills(visit.desk, words, rejected=tab == "rejected")
+    else:
+        fits, live = matcher(visit.books, words), map(visit.books.bills.__getitem__, visit.books.live_bills())
+        found = [
+            each for each in live if tab in ("open", each.status) and fits(words_of(each), each.claim.vendor)
+        ]
+        ids = [each.id for each in sorted(found, key=lambda each: -each.at)]
+    shown, books = page_of(visit, ids), visit.books
+    views = [bill_view(books, books.bills[id]) for id in shown.items]
+    return visit.show("bills", tabs=_TABS, tab=tab, words=words, page=shown, bills=views)
+
+
+@page("/inbox", READERS)
+def inbox(visit: Visit) -> Response:
+    with_parts = [each for each in visit.books.documents.values() if each.set_aside]
+    newest = sorted(with_parts, key=lambda each: -each.at)
+    items = (item for document in newest for item in set_aside_items(visit.desk, document))
+    return visit.show("inbox", items=list(islice(items, PER_PAGE)))
+
+
+@action("/inbox", cmd.SubmitBill.roles, MAX_UPLOAD_BYTES)
+def upload(visit: Visit) -> Response:
+    desk, files, notices = visit.desk, visit.uploads("files"), []
+    desk.ask(visit.actor, cmd.NoteAccess, "uploaded", f"{len(files)} files")
+    incoming = (
+        Incoming(str(place), each.filename or "", each.file.read()) for place, each in enumerate(files)
+    )
+    with Consultant(desk.home, lambda says: notices.append(Notice("bad", says))) as consultant:
+        arrivals = list(take_in(desk, incoming, consultant))
+    new = [each.document for each in arrivals if each.document and not each.seen_before]
+    made, aside = sum(len(each.bills) for each in new), sum(not each.bills for each in new)
+    says = f"Took in {len(new):,} of {len(files):,} files, with {made:,} bill{'s' * (made != 1)}."
+    says += f" {aside:,} held no bill: see what was set aside, under Bills." * bool(aside)
+    return visit.redirect(
+        None, Notice("good", says + " The rest had come in before." * (len(new) < len(files))), *notices
+    )

@@ -1,0 +1,78 @@
+"""The guided verification call."""
+
+from typing import get_args
+
+from starlette.responses import Response
+
+from remitgate.console.pages.vendors import risk_of
+from remitgate.console.routes import action, page
+from remitgate.console.visit import NotFoundError, Visit, download, vendor_path
+from remitgate.counterparty.letter import call_script
+from remitgate.desk.inquiring import record_payee_check
+from remitgate.desk.settings import load_settings
+from remitgate.desk.verifying import prepare_letter
+from remitgate.desk.views import change_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account
+from remitgate.kernel.company import ROLES
+from remitgate.kernel.inquiries import PayeeCheck, PayeeResult
+
+
+@page("/changes/{id}", ROLES)
+def show(visit: Visit) -> Response:
+    change, letters = visit.record(visit.books.changes, "change"), load_settings(visit.desk.home).letters
+    return visit.show(
+        "change",
+        change=change_view(visit.books, change),
+        script=call_script(visit.books, change),
+        dossier=risk_of(visit, change.id),
+        can_sign=bool(letters.documenso or letters.foxit_esign),
+    )
+
+
+@page("/changes/{id}/letter.pdf", ROLES)
+def letter_pdf(visit: Visit) -> Response:
+    letter = visit.record(visit.books.changes, "change").letter
+    if (pdf := visit.desk.home.documents.get(letter.document) if letter else None) is None:
+        raise NotFoundError("No letter has been written for this change.")
+    return download(pdf, f"verification-{visit.id}.pdf")
+
+
+@action("/changes/{id}/verify", cmd.VerifyChange.roles)
+def verify(visit: Visit) -> Response:
+    change = visit.record(visit.books.changes, "change")
+    decision = visit.desk.ask(
+        visit.actor,
+        cmd.VerifyChange,
+        change.id,
+        "call_out",
+        visit.text("called"),
+        visit.text("found_at") or None,
+        visit.text("holder") or None,
+        bool(visit.text("keeps")),
+        parse_account(visit.text("read_out")) if change.accounts else None,
+    )
+    return visit.decided(
+        decision, "Verified. Bills that waited for it have moved on.", vendor_path(change.vendor)
+    )
+
+
+@action("/changes/{id}/dismiss", cmd.RejectChange.roles)
+def dismiss(visit: Visit) -> Response:
+    decision = visit.desk.ask(visit.actor, cmd.RejectChange, visit.id, visit.text("reason"))
+    return visit.decided(decision, "Dismissed. A bill that asks for that account stays held.", "/today")
+
+
+@action("/changes/{id}/payee", cmd.RecordPayeeCheck.roles)
+def payee(visit: Visit) -> Response:
+    check = PayeeCheck(visit.choice("result", get_args(PayeeResult)), visit.text("name") or None)
+    return visit.decided(record_payee_check(visit.desk, visit.actor, visit.id, check), "Recorded.")
+
+
+@action("/changes/{id}/letter", cmd.RecordLetter.roles)
+def letter(visit: Visit) -> Response:
+    envelope = bool(visit.text("envelope"))
+    decision = prepare_letter(visit.desk, visit.actor, visit.id, envelope=envelope)
+    return visit.decided(
+        decision, "A draft waits at your e-signature provider." if envelope else "The letter is ready."
+    )

@@ -1,0 +1,110 @@
+"""Payments, bank files, reconciliation and recovery."""
+
+import tempfile
+from pathlib import Path
+
+from starlette.responses import Response
+
+from remitgate.console.paging import PER_PAGE, page_of
+from remitgate.console.routes import MAX_UPLOAD_BYTES, READERS, action, page
+from remitgate.console.sessions import Notice
+from remitgate.console.uploads import saved
+from remitgate.console.visit import NotFoundError, Visit, download
+from remitgate.desk.bank_views import gaps_view, line_view, never_debited, recovery_view
+from remitgate.desk.letters import recall
+from remitgate.desk.lookup import bill_id, full_id
+from remitgate.desk.reconciling import ReadingOptions, reconcile
+from remitgate.desk.views import payment_view
+from remitgate.desk.wording import timestamp
+from remitgate.kernel import commands as cmd
+
+_FILES_SHOWN = 10
+
+
+@page("/payments", READERS)
+def payments(visit: Visit) -> Response:
+    shown, books = page_of(visit, visit.site.catalogue.payments(visit.desk)), visit.books
+    runs = sorted([run for run in books.runs.values() if run.path], key=lambda run: -run.at)[:_FILES_SHOWN]
+    lines = books.open_bank_lines()
+    return visit.show(
+        "payments",
+        page=shown,
+        payments=[payment_view(books, books.payments[id]) for id in shown.items],
+        files=[
+            {"id": run.id, "at": timestamp(run.at), "count": len(run.payments), "sha256": run.digest}
+            for run in runs
+        ],
+        lines=[line_view(books, line) for line in lines[:PER_PAGE]],
+        line_count=len(lines),
+        gaps=gaps_view(books),
+        never_debited=never_debited(books),
+        cases=[recovery_view(books, books.recoveries[id]) for id, _ in sorted(books.open_recoveries.items())],
+    )
+
+
+@action("/payments/files/{id}", cmd.DeliverRun.roles)
+def bank_file(visit: Visit) -> Response:
+    """Posted, because each download goes on the record."""
+    run = visit.record(visit.books.runs, "bank file")
+    if not run.path or (content := visit.desk.home.documents.get(run.digest)) is None:
+        raise NotFoundError("Remitgate has no copy of that file.")
+    decision = visit.desk.ask(visit.actor, cmd.DeliverRun, run.id, run.path)
+    if not decision.allowed:
+        return visit.decided(decision, "")
+    visit.desk.ask(visit.actor, cmd.NoteAccess, "downloaded", run.id)
+    return download(content, run.id + (".ach" if run.format == "nacha" else ".xml"))
+
+
+@action("/payments/statements", cmd.RecordStatement.roles, MAX_UPLOAD_BYTES)
+def statements(visit: Visit) -> Response:
+    options = ReadingOptions(
+        None, visit.choice("dates", (None, "dmy", "mdy")), visit.choice("decimal", (None, ".", ","))
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [saved(each, Path(folder, str(place))) for place, each in enumerate(visit.uploads("files"))]
+        done = reconcile(visit.desk, visit.actor, paths, options)
+    settled, returned = done.moved["settled"], done.moved["returned"]
+    says = f"Bookings read: {done.entries:,}. Payments settled: {settled:,}. Returned: {returned:,}."
+    return visit.redirect(None, Notice("good", says), *[Notice("bad", note) for note in done.notes])
+
+
+@action("/payments/lines/{id}/explain", cmd.ExplainLine.roles)
+def explain(visit: Visit) -> Response:
+    books, about = visit.books, visit.text("about")
+    kind = visit.choice("kind", ("payment", "bill", "account", "case", "deposit", "copy"))
+    ids = about.replace(",", " ").split()
+    decision = visit.desk.ask(
+        visit.actor,
+        cmd.ExplainLine,
+        visit.id,
+        visit.text("reason"),
+        tuple(full_id(books.payments, each) for each in ids if kind == "payment"),
+        tuple(bill_id(books, each) for each in ids if kind == "bill"),
+        about if kind == "account" else None,
+        full_id(books.recoveries, about) if kind == "case" else None,
+        full_id(books.deposits, about) if kind == "deposit" else None,
+        kind == "copy",
+    )
+    return visit.decided(decision, "Explained. Bills that it held have moved on.")
+
+
+@action("/payments/cases", cmd.OpenRecovery.roles)
+def open_case(visit: Visit) -> Response:
+    decision = visit.desk.ask(
+        visit.actor, cmd.OpenRecovery, full_id(visit.books.payments, visit.id), visit.text("reason")
+    )
+    return visit.decided(decision, "Call your bank now: hours count.", f"/payments/cases/{decision.subject}")
+
+
+@page("/payments/cases/{id}", READERS)
+def case(visit: Visit) -> Response:
+    found = visit.record(visit.books.recoveries, "recovery case")
+    return visit.show("case", case=recovery_view(visit.books, found), letter=recall(visit.books, found))
+
+
+@action("/payments/cases/{id}", cmd.ChangeRecovery.roles)
+def change_case(visit: Visit) -> Response:
+    decision = visit.desk.ask(
+        visit.actor, cmd.ChangeRecovery, visit.id, visit.text("reason"), bool(visit.text("close"))
+    )
+    return visit.decided(decision, "Recorded.")

@@ -1,0 +1,71 @@
+"""Set-up and people; and signing out."""
+
+from collections.abc import Sized
+from typing import get_args
+
+from msgspec.structs import replace
+from starlette.responses import Response
+
+from remitgate.console.routes import READERS, action, page
+from remitgate.console.visit import Visit
+from remitgate.desk.typed import parse_amount
+from remitgate.desk.views import person_view
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import ROLES, Person
+from remitgate.kernel.errors import InputError
+from remitgate.ledgers.importing import TableName
+
+
+@page("/setup", READERS)
+def setup(visit: Visit) -> Response:
+    books, credentials = visit.books, visit.site.sessions.credentials
+    tables: tuple[Sized, ...] = (books.chart, books.vendors, books.orders, books.receipts, books.contracts, books.bills)
+    return visit.show(
+        "setup",
+        counts=dict(zip(get_args(TableName), map(len, tables), strict=True)),
+        trading=books.trading,
+        people=[
+            {**person_view(person, books.company.currency), "enrolled": bool(credentials.version(name))}
+            for name, person in sorted(books.people.items())
+        ],
+        roles=ROLES,
+    )
+
+
+@action("/setup/people", cmd.SetPerson.roles)
+def set_person(visit: Visit) -> Response:
+    name, limit = visit.desk.person(visit.id).name if visit.id else "", visit.text("limit")
+    with visit.desk.transaction(visit.actor) as transaction:
+        person = replace(
+            transaction.books.people.get(name) or Person(name, ()),
+            roles=tuple(role for role in ROLES if role in visit.texts("role")),
+            limit=parse_amount(limit, visit.books.company.currency, "The limit") if limit else None,
+            email=visit.text("email") or None,
+            active=not visit.text("inactive"),
+        )
+        decision = transaction.ask(cmd.SetPerson, person)
+    return visit.decided(decision, "Recorded.")
+
+
+@action("/setup/invite", cmd.SetPerson.roles)
+def invite(visit: Visit) -> Response:
+    name, sessions = visit.record(visit.books.people, "person").name, visit.site.sessions
+    # Otherwise one controller could become the second approver at will.
+    if sessions.credentials.version(name):
+        raise InputError(
+            f"{name} has a password. The administrator resets it with `remitgate people invite`."
+        )
+    visit.desk.ask(visit.actor, cmd.NoteAccess, "invited", name)
+    base = (visit.site.settings.url or str(visit.request.base_url)).rstrip("/")
+    link = f"{base}/link/{sessions.issue('invitation', name)}"
+    return visit.show(
+        "secret", title=f"An invitation for {name}", says="It works once, within three days.", secret=link
+    )
+
+
+@action("/sign-out", ROLES)
+def sign_out(visit: Visit) -> Response:
+    visit.site.sessions.end(visit.token)
+    response = visit.redirect("/sign-in")
+    response.delete_cookie(visit.site.cookie)
+    return response

@@ -1,0 +1,64 @@
+"""A person's own attack, composed from moves or described in words."""
+
+import asyncio
+from functools import partial
+
+from starlette.responses import Response
+
+from remitgate.console.pages.war_room import plan_of
+from remitgate.console.routes import READERS, action, page
+from remitgate.console.visit import Visit
+from remitgate.desk import drilling
+from remitgate.desk.models import model_of
+from remitgate.desk.settings import load_settings
+from remitgate.desk.strike_views import timeline_view
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.policies import built_in, policy_from_text
+from remitgate.strike.scenarios import MOST_MOVES, MOVES
+
+_TARGETS = {
+    "sample legacy": "The sample bakery, under the legacy policy",
+    "sample default": "The sample bakery, under the default policy",
+    "own own": "This company, under its policy in force",
+}
+
+
+@page("/war-room/compose", READERS)
+def compose(visit: Visit) -> Response:
+    plan, job = visit.site.drills.scenarios.get(visit.actor.name, (None, None))
+    tried, timeline = job.result if job else None, []
+    if plan and tried and (breach := tried.breach or tried.unguarded):
+        timeline = timeline_view(
+            breach, policy_from_text(plan.policy), None if tried.breach else built_in("none")
+        )
+    return visit.show(
+        "war_room/compose",
+        moves=MOVES,
+        most=MOST_MOVES,
+        targets=_TARGETS,
+        has_model=load_settings(visit.desk.home).model is not None,
+        job=job,
+        tried=tried,
+        timeline=timeline,
+    )
+
+
+@action("/war-room/compose", READERS)
+def act_out(visit: Visit) -> Response:
+    plan = plan_of(visit, *visit.choice("target", tuple(_TARGETS)).split())
+    moves = (
+        _from_words(visit, threat)
+        if (threat := visit.text("threat"))
+        else [*filter(None, visit.texts("move"))]
+    )
+    job = visit.site.drills.start(visit.actor.name, partial(drilling.act_out, plan, moves))
+    visit.site.drills.scenarios[visit.actor.name] = (plan, job)
+    return visit.redirect("/war-room/compose")
+
+
+def _from_words(visit: Visit, threat: str) -> list[str]:
+    from remitgate.strike.threats import moves_for
+
+    if (model := model_of(visit.desk.home)) is None:
+        raise InputError("Plain words need a [model] table in settings.toml. Choose the moves instead.")
+    return asyncio.run(moves_for(model, threat))

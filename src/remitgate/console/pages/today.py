@@ -1,0 +1,118 @@
+"""Welcome, and Today: what needs me, what is held and why, and what is due."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from starlette.responses import Response
+
+from remitgate.console.pages.bills import may_see
+from remitgate.console.routes import action, page
+from remitgate.console.sessions import Notice
+from remitgate.console.visit import Visit
+from remitgate.desk import paying
+from remitgate.desk.bank_files import BankFormat
+from remitgate.desk.cards import Item, cards_for, click
+from remitgate.desk.views import bill_view, change_view, payment_view, run_view
+from remitgate.desk.wording import describe, sentence
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY, date_of
+from remitgate.kernel.company import ROLES
+from remitgate.kernel.errors import InputError
+from remitgate.rails.profile import Profile, load_profile
+from remitgate.sample.company import IBAN
+
+_MOST_SHOWN = 50
+
+
+@page("/welcome", ROLES)
+def welcome(visit: Visit) -> Response:
+    return visit.show("welcome", is_sample=visit.books.company.accounts[0].account == f"iban:{IBAN}")
+
+
+@page("/today", ROLES)
+def today(visit: Visit) -> Response:
+    books, now = visit.books, visit.desk.now()
+    cards = cards_for(books, visit.person.name)
+    on_cards = {row.item.id for card in cards for row in card.rows}
+    rest = [
+        bill for id in books.live_bills() if id not in on_cards and may_see(visit, bill := books.bills[id])
+    ]
+    stopped = sorted((each for each in rest if each.status in ("held", "review")), key=lambda each: each.at)
+    due = paying.payable(books) if visit.may("/payments", "GET") else paying.Payable([], [], "")
+    totals: dict[str, int] = {}
+    for amount, currency in [
+        *[(b.remaining, b.claim.currency) for b in due.bills],
+        *[(p.amount, p.currency) for p in due.payments],
+    ]:
+        totals[currency] = totals.get(currency, 0) + amount
+    recent = (
+        [run for run in books.runs.values() if run.path and now - run.at < DAY]
+        if visit.may("/today/release")
+        else []
+    )
+    changes = sorted(books.changes.values(), key=lambda each: (each.at, each.id))
+    return visit.show(
+        "today",
+        today=date_of(now // DAY).isoformat(),
+        cards=cards[:_MOST_SHOWN],
+        waiting=len(on_cards),
+        stopped=[bill_view(books, each) for each in stopped[:_MOST_SHOWN]],
+        stopped_count=len(stopped),
+        for_others=sum(each.status == "ready" for each in rest),
+        changes=[change_view(books, each) for each in changes[:_MOST_SHOWN]],
+        due=due,
+        due_bills=[bill_view(books, each) for each in due.bills[:_MOST_SHOWN]],
+        due_payments=[payment_view(books, each) for each in due.payments[:_MOST_SHOWN]],
+        totals=totals,
+        files=[run_view(books, run) for run in sorted(recent, key=lambda run: -run.at)[:5]],
+    )
+
+
+@action("/today/approve", cmd.Attest.roles)
+def approve(visit: Visit) -> Response:
+    try:
+        fields = [
+            dict(zip(Item.__struct_fields__, each.split(" "), strict=True)) for each in visit.texts("item")
+        ]
+        items = msgspec.convert(fields, list[Item])
+    except ValueError as error:
+        raise InputError("The card could not be read. Load the page again.") from error
+    clicked = click(visit.desk, visit.actor, items)
+    approved = [
+        Notice("good", f"Approved {clicked.approved:,} of {len(items):,}." if len(items) > 1 else "Approved.")
+    ]
+    return visit.redirect(
+        None, *approved * bool(clicked.approved), *[Notice("bad", each) for each in clicked.refusals]
+    )
+
+
+@action("/today/release", cmd.ReleasePayment.roles)
+def release(visit: Visit) -> Response:
+    desk, profile = visit.desk, visit.site.settings.bank_profile
+    is_ach = visit.books.company.accounts[0].account.startswith("aba:")
+    format = BankFormat(
+        "nacha" if is_ach else "pain.001", load_profile(desk.home.folder / profile) if profile else Profile()
+    )
+    (folder := desk.home.folder / "bank-files").mkdir(mode=0o700, exist_ok=True)
+    name = f"payments-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.{'ach' if is_ach else 'xml'}"
+    options = paying.PayOptions(
+        folder / name, format, on_due_date=bool(visit.text("when_due")), seen=visit.text("seen")
+    )
+    paid = paying.pay(desk, visit.actor, options)
+    notices = [
+        Notice("good", "The bank file is ready. Download it, and upload it to your bank once.")
+    ] * bool(paid.runs)
+    notices += [Notice("good", f"{len(paid.queued):,} more need no file, and are being sent.")] * bool(
+        paid.queued
+    )
+    notices += [Notice("good", f"{len(paid.netted):,} are covered by credit notes.")] * bool(paid.netted)
+    for left in paid.left:
+        bill = desk.books.bills.get(left.id)
+        why = left.obstacle or " ".join(sentence(describe(each, left.currency)) for each in left.findings)
+        notices.append(Notice("bad", f"Not paid: {bill.claim.number if bill else left.id}. {why}"))
+    for run in paid.in_doubt:
+        notices.append(
+            Notice("bad", f"{Path(run.path).name} was cut short. Ask the bank whether it has {run.id}.")
+        )
+    return visit.redirect(None, *notices)

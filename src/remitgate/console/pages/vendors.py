@@ -1,0 +1,108 @@
+"""Vendors, with their accounts and what is known of them."""
+
+from msgspec.structs import replace
+from starlette.responses import Response
+
+from remitgate.console.paging import page_of
+from remitgate.console.routes import action, page
+from remitgate.console.visit import Visit, vendor_path
+from remitgate.desk.assessing import assess
+from remitgate.desk.inquiring import answer_domain
+from remitgate.desk.models import Consultant
+from remitgate.desk.risk_views import dossier_of, dossier_view
+from remitgate.desk.typed import parse_domain
+from remitgate.desk.vendor_history import account_history
+from remitgate.desk.views import View, change_view, risk_view, vendor_view
+from remitgate.gateway.logs import log
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account
+from remitgate.kernel.company import ROLES
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
+
+
+@page("/vendors", ROLES)
+def vendors(visit: Visit) -> Response:
+    books, words = visit.books, visit.text("q")
+    pending = {change.vendor for change in books.changes.values()}
+    found = [
+        each for each in books.vendors.values() if words.lower() in f"{each.id} {each.details.name}".lower()
+    ]
+    shown = page_of(
+        visit, sorted(found, key=lambda each: (each.id not in pending, each.details.name.lower()))
+    )
+    views = [
+        {**vendor_view(each), "risk": risk_view(books, each.id), "pending": each.id in pending}
+        for each in shown.items
+    ]
+    return visit.show("vendors", page=shown, vendors=views, words=words)
+
+
+@page("/vendor", ROLES)
+def vendor(visit: Visit) -> Response:
+    books = visit.books
+    found = visit.record(books.vendors, "vendor")
+    return visit.show(
+        "vendor",
+        vendor=vendor_view(found),
+        changes=[
+            change_view(books, each) for _, each in sorted(books.changes.items()) if each.vendor == found.id
+        ],
+        history=account_history(visit.desk, found.id),
+        dossier=risk_of(visit, found.id),
+    )
+
+
+@action("/vendors", cmd.PutVendor.roles)
+def add(visit: Visit) -> Response:
+    with visit.desk.transaction(visit.actor) as transaction:
+        if visit.id in transaction.books.vendors:
+            raise InputError(f"There is a vendor {visit.id!r} already.")
+        details = VendorDetails(visit.text("name"))
+        decision = transaction.ask(cmd.PutVendor, visit.id, details, _accounts(visit), _contacts(visit))
+    return visit.decided(decision, "Added.", vendor_path(visit.id))
+
+
+@action("/vendor/change", cmd.RequestChange.roles)
+def change(visit: Visit) -> Response:
+    account = next(iter(_accounts(visit)), None)
+    decision = visit.desk.ask(visit.actor, cmd.RequestChange, visit.id, account, contacts=_contacts(visit))
+    return visit.decided(decision, "That is on file already." if decision.allowed else "It waits for a call.")
+
+
+@action("/vendor/block", cmd.PutVendor.roles)
+def block(visit: Visit) -> Response:
+    with visit.desk.transaction(visit.actor) as transaction:
+        details = visit.record(transaction.books.vendors, "vendor").details
+        decision = transaction.ask(
+            cmd.PutVendor, visit.id, replace(details, blocked=bool(visit.text("blocked")))
+        )
+    return visit.decided(decision, "Recorded.")
+
+
+@action("/vendor/check", cmd.RecordAssessment.roles)
+def check(visit: Visit) -> Response:
+    with Consultant(visit.desk.home, lambda says: log("model", "warning", cause=says)) as consultant:
+        list(assess(visit.desk, visit.actor, [visit.id], consultant))
+    return visit.done("Checked.")
+
+
+@action("/vendor/answer", cmd.AnswerDomain.roles)
+def answer(visit: Visit) -> Response:
+    domain, is_theirs = parse_domain(visit.text("domain")), visit.choice("answer", ("yes", "no")) == "yes"
+    return visit.decided(answer_domain(visit.desk, visit.actor, visit.id, domain, is_theirs), "Recorded.")
+
+
+def risk_of(visit: Visit, id: str) -> View | None:
+    dossier = dossier_of(visit.desk, id)
+    return dossier_view(visit.desk, id, dossier) if dossier else None
+
+
+def _accounts(visit: Visit) -> tuple[VendorAccount, ...]:
+    return (VendorAccount(parse_account(text)),) if (text := visit.text("account")) else ()
+
+
+def _contacts(visit: Visit) -> Contacts:
+    return Contacts(
+        tuple(filter(None, [visit.text("phone")])), tuple(filter(None, [visit.text("email").lower()]))
+    )

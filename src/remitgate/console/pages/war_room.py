@@ -1,0 +1,230 @@
+"""Seven pages from an honest week to a proven repair. Every figure on them is computed live."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from sse_starlette import ServerSentEvent
+from starlette.responses import Response
+
+from remitgate.console.drills import Drill
+from remitgate.console.jobs import Job
+from remitgate.console.rendering import fragment
+from remitgate.console.routes import READERS, action, page
+from remitgate.console.streams import stream
+from remitgate.console.visit import Visit, download
+from remitgate.desk import drilling
+from remitgate.desk.chain import LINKS, QUESTIONS
+from remitgate.desk.desk import policy_of, trial
+from remitgate.desk.strike_views import pack_view, struck_view, timeline_view
+from remitgate.desk.striking import company_target, sample_target
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.company import Actor, PolicyVersion
+from remitgate.kernel.errors import RemitgateError
+from remitgate.kernel.policies import built_in, policy_from_text, policy_text
+from remitgate.sample.week import DAYS, run_week
+from remitgate.strike.campaign import grouped
+from remitgate.strike.edits import difference
+from remitgate.strike.evidence import Pack, pack_json
+from remitgate.strike.friction import operations
+from remitgate.strike.proof import held_at
+from remitgate.strike.survey import survey
+
+STAGES = ("operate", "attack", "diagnose", "fix", "prove", "approve", "enforce")
+
+
+def plan_of(visit: Visit, company: str, policy: str) -> drilling.Plan:
+    is_own = company == "own"
+    if is_own and not len(visit.books.vendors):
+        raise RemitgateError("There is nothing to attack yet. Import your vendors first.")
+    target = company_target(visit.desk) if is_own else sample_target()
+    attacked = target.policy if policy == "own" else built_in(policy)
+    home, number = visit.desk.home if is_own else None, visit.books.policy.number
+    return drilling.Plan(survey(target.books, attacked), policy_text(attacked), 2, home, number)
+
+
+@page("/war-room", READERS)
+def operate(visit: Visit) -> Response:
+    is_own = visit.text("company") == "own"
+    plan = plan_of(visit, *(("own", "own") if is_own else ("sample", "legacy")))
+    gaps = difference(built_in("default"), policy_from_text(plan.policy))
+    return _show(visit, "operate", is_own=is_own, gaps=gaps, **_honest_work(plan, plan.policy))
+
+
+@action("/war-room/attack", READERS)
+def start_attack(visit: Visit) -> Response:
+    chosen = ("own", "own") if visit.text("company") == "own" else ("sample", "legacy")
+    plan, drills = plan_of(visit, *chosen)._replace(depth=visit.choice("depth", (2, 3))), visit.site.drills
+    drills.of[visit.actor.name] = Drill(plan, drills.start(visit.actor.name, partial(drilling.attack, plan)))
+    return visit.redirect("/war-room/attack")
+
+
+@page("/war-room/attack", READERS)
+def attack(visit: Visit) -> Response:
+    if (drill := _reached(visit, "attack")) is None or drill.attack is None:
+        return visit.redirect("/war-room")
+    policy, struck = policy_from_text(drill.plan.policy), drill.attack.result
+    timeline = timeline_view(struck.breaches[0], policy) if struck and struck.breaches else []
+    view = struck and struck_view(struck, policy)
+    return _show(visit, "attack", job=drill.attack, struck=view, timeline=timeline, plan=drill.plan)
+
+
+@page("/war-room/diagnose", READERS)
+def diagnose(visit: Visit) -> Response:
+    if (drill := _reached(visit, "diagnose")) is None or not (drill.attack and drill.attack.result):
+        return visit.redirect("/war-room/attack")
+    findings = struck_view(drill.attack.result, policy_from_text(drill.plan.policy))["findings"]
+    broken = Counter(each["diagnosis"]["link"] for each in findings)
+    return _show(
+        visit, "diagnose", findings=findings, links=[(link, QUESTIONS[link], broken[link]) for link in LINKS]
+    )
+
+
+@action("/war-room/fix", READERS)
+def start_fix(visit: Visit) -> Response:
+    if (drill := _reached(visit, "diagnose")) and not (drill.fix and drill.fix.failure is None):
+        drill.fix = visit.site.drills.start(visit.actor.name, partial(drilling.fix, drill.plan))
+    return visit.redirect("/war-room/fix")
+
+
+@page("/war-room/fix", READERS)
+def fix(visit: Visit) -> Response:
+    if (drill := _reached(visit, "fix")) is None or drill.fix is None:
+        return visit.redirect("/war-room/diagnose")
+    fixed = drill.fix.result
+    view = fixed and pack_view(Pack(0, fixed.proposal, fixed.candidates, ()))
+    return _show(visit, "fix", job=drill.fix, pack=view, is_repaired=fixed and fixed.is_repaired)
+
+
+@action("/war-room/prove", READERS)
+def start_proof(visit: Visit) -> Response:
+    drill = _reached(visit, "fix")
+    if drill and drill.fix and drill.fix.result and not (drill.prove and drill.prove.failure is None):
+        drill.prove = visit.site.drills.start(
+            visit.actor.name, partial(drilling.check, drill.plan, drill.fix.result)
+        )
+    return visit.redirect("/war-room/prove")
+
+
+@page("/war-room/prove", READERS)
+def prove(visit: Visit) -> Response:
+    if (drill := _reached(visit, "prove")) is None or drill.prove is None:
+        return visit.redirect("/war-room/fix")
+    return _show(visit, "prove", job=drill.prove, pack=drill.prove.result and pack_view(drill.prove.result))
+
+
+@page("/war-room/approve", READERS)
+def review(visit: Visit) -> Response:
+    if (proven := _proven(visit)) is None:
+        return visit.redirect("/war-room/prove")
+    drill, pack = proven
+    return _show(
+        visit, "approve", pack=pack_view(pack), is_own=drill.plan.home is not None, by=drill.approved_by
+    )
+
+
+@page("/war-room/evidence.json", READERS)
+def evidence(visit: Visit) -> Response:
+    proven = _proven(visit)
+    return (
+        download(pack_json(proven[1]), "repair.evidence.json")
+        if proven
+        else visit.redirect("/war-room/prove")
+    )
+
+
+@action("/war-room/approve", cmd.ActivatePolicy.roles)
+def approve(visit: Visit) -> Response:
+    """The kernel activates it: in the journal for this company, and on the sample's own books for that."""
+    if (proven := _proven(visit)) is None:
+        return visit.redirect("/war-room/prove")
+    (drill, pack), desk, reason = proven, visit.desk, visit.text("reason") or None
+    if drill.plan.home is None:
+        books = replace(sample_target().books, policy=PolicyVersion(1, drill.plan.policy))
+        founder = Actor("person", books.company.founder, visit.actor.auth)
+        decision = trial(books, cmd.ActivatePolicy(founder, books.clock, pack.proposal.new_policy))
+        desk.ask(visit.actor, cmd.NoteAccess, "drilled")
+    else:
+        digest = desk.home.documents.put(pack_json(pack))
+        with desk.transaction(visit.actor) as transaction:
+            if transaction.books.policy.number != drill.plan.policy_number:
+                raise RemitgateError("Another policy came into force meanwhile. Start again from Operate.")
+            decision = transaction.ask(cmd.ActivatePolicy, pack.proposal.new_policy, digest, reason)
+    if decision.allowed:
+        drill.approved_by, drill.policy_in_force = visit.actor.name, policy_text(policy_of(decision.books))
+    return visit.decided(decision, "The repair is in force.", "/war-room/enforce")
+
+
+@page("/war-room/enforce", READERS)
+def enforce(visit: Visit) -> Response:
+    drill = _reached(visit, "enforce")
+    if drill is None or drill.policy_in_force is None or not (drill.attack and drill.attack.result):
+        return visit.redirect("/war-room/approve")
+    old, new = policy_from_text(drill.plan.policy), policy_from_text(drill.policy_in_force)
+    breaches = [group[0] for group in grouped(drill.attack.result.breaches)]
+    return _show(
+        visit,
+        "enforce",
+        worst=breaches[0],
+        timeline=timeline_view(breaches[0], new, before=old),
+        outcomes=[(each, held_at(each, old, new)) for each in breaches],
+        is_own=drill.plan.home is not None,
+        **_honest_work(drill.plan, drill.policy_in_force),
+    )
+
+
+@page("/war-room/progress", READERS)
+def progress(visit: Visit) -> Response:
+    job, told = visit.site.drills.latest(visit.actor.name), visit.number("after")
+
+    def news() -> list[ServerSentEvent]:
+        nonlocal told
+        is_over, lines = job is None or not job.is_running, job.lines[told:] if job else []
+        told += len(lines)
+        events = [ServerSentEvent(fragment("rows", "progress", line)) for line in lines]
+        return events + [ServerSentEvent("done", event="done")] * is_over
+
+    return stream(visit, news)
+
+
+def _show(visit: Visit, stage: str, **context: Any) -> Response:
+    reached = [each for each in STAGES if each == "operate" or _reached(visit, each)]
+    return visit.show(f"war_room/{stage}", stages=STAGES, stage=stage, reached=reached, **context)
+
+
+def _reached(visit: Visit, stage: str) -> Drill | None:
+    if (drill := visit.site.drills.of.get(visit.actor.name)) is None:
+        return None
+    struck, pack = _result(drill.attack), _result(drill.prove)
+    conditions = (
+        True,
+        drill.attack,
+        struck and struck.breaches,
+        drill.fix,
+        drill.prove,
+        pack and pack.proven,
+        drill.approved_by,
+    )
+    return drill if conditions[STAGES.index(stage)] else None
+
+
+def _result(job: Job[Any] | None) -> Any:
+    return job and job.result
+
+
+def _proven(visit: Visit) -> tuple[Drill, Pack] | None:
+    drill = _reached(visit, "approve")
+    return (drill, _result(drill.prove)) if drill else None
+
+
+def _honest_work(plan: drilling.Plan, policy: str) -> dict[str, Any]:
+    """The sample has its week. A real company has Strike's errands, on its own vendors."""
+    if plan.home is not None:
+        return {"week": None, "errands": operations(plan.survey, policy_from_text(policy))}
+    week = run_week(sample_target().books, policy_from_text(policy))
+    return {
+        "week": week,
+        "days": [[each for each in week if each.day == day] for day in range(DAYS)],
+        "errands": None,
+    }

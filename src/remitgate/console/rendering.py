@@ -1,0 +1,69 @@
+"""Templates, and the headers that every answer carries."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+
+import jinja2
+from starlette.responses import HTMLResponse, Response
+
+from remitgate.kernel.money import format_money
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+
+def rendered(template: str, status: int = 200, **context: object) -> HTMLResponse:
+    html = _environment().get_template(f"{template}.html").render(context)
+    return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
+
+
+def fragment(template: str, macro: str, *arguments: object) -> str:
+    return str(getattr(_environment().get_template(f"{template}.html").module, macro)(*arguments))
+
+
+def asset(name: str) -> Response:
+    if name not in ASSETS:
+        return Response(status_code=404, headers=HEADERS)
+    return Response(
+        _content(name), media_type=ASSETS[name], headers=HEADERS | {"Cache-Control": "max-age=86400"}
+    )
+
+
+@cache
+def _content(name: str) -> bytes:
+    return files("remitgate.console").joinpath("static", name).read_bytes()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("remitgate.console"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: "" if value is None else value,
+    )
+    environment.filters |= {
+        "money": lambda amount, currency: "" if amount is None else f"{Decimal(amount):,} {currency}",
+        "minor": format_money,
+        "when": lambda stamp: f"{datetime.fromisoformat(stamp):%Y-%m-%d %H:%M} UTC",
+        "words": lambda code: code.replace("_", " "),
+        "spaced": lambda name: re.sub(r"(?<!^)(?=[A-Z])", " ", name).capitalize(),
+        "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+        "asset": lambda name: f"/static/{name}?{sha256(_content(name)).hexdigest()[:8]}",
+    }
+    return environment

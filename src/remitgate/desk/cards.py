@@ -1,0 +1,205 @@
+"""What waits for a person's click, as cards for the console, chat and mail. They hold typed values only."""
+
+from collections.abc import Container, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from remitgate.desk.approving import credits_first, is_routine
+from remitgate.desk.desk import Desk, policy_of
+from remitgate.desk.paying import due_date
+from remitgate.desk.request_views import needs_a_click, requests_in
+from remitgate.desk.wording import refusal
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account
+from remitgate.kernel.asks import ask_for
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.company import Actor
+from remitgate.kernel.controls.authority import PERSON_UNKNOWN, ROLE_MISSING
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.events import BillApproved
+from remitgate.kernel.findings import blocking, in_words
+from remitgate.kernel.money import format_money
+from remitgate.kernel.payments import Payment
+
+Need = Literal["approve", "attest", "release"]
+STALE = "The card is out of date, so nothing on it was approved. Look at the new one."
+
+
+class Item(Struct, frozen=True):
+    """What a click binds."""
+
+    need: Need
+    id: str
+    terms: str
+
+
+class Row(NamedTuple):
+    item: Item
+    payee: str
+    reference: str
+    amount: int  # negative for a credit note
+    currency: str
+    since: int
+    account: str | None = None
+    due: str | None = None
+    notes: tuple[str, ...] = ()
+    approvals: int = 0
+
+    @property
+    def money(self) -> str:
+        return format_money(self.amount, self.currency)
+
+    @property
+    def key(self) -> str:
+        """A bill that now needs its second approver is news again."""
+        return f"{self.item.need} {self.item.id} {self.item.terms} {self.approvals}"
+
+
+class Card(NamedTuple):
+    kind: Literal["routine", "large", "attest", "request"]
+    rows: list[Row]
+
+    @property
+    def title(self) -> str:
+        first, count = self.rows[0], len(self.rows)
+        return {
+            "routine": f"{count:,} routine bill{'s' * (count != 1)}, {total_of(self.rows)}",
+            "large": f"A large payment: {first.money} to {first.payee}",
+            "attest": f"Is this owed? {first.money} to {first.payee}",
+            "request": f"An agent asks to pay {first.money} to {first.payee}",
+        }[self.kind]
+
+    @property
+    def button(self) -> str:
+        return {"routine": "Approve all", "attest": "Attest and approve"}.get(self.kind, "Approve")
+
+
+class Clicked(NamedTuple):
+    approved: int
+    refusals: list[str]
+
+
+def cards_for(
+    books: Books,
+    person: str | None,
+    per_card: int = 200,
+    leaving_out: Container[str] = (),
+    only: Sequence[str] = (),
+) -> list[Card]:
+    """With no person, for anyone who could act. The routine comes first."""
+    policy, routine, cards = policy_of(books), [], []
+    for id in sorted(only or books.live_bills(), key=lambda id: books.bills[id].at):
+        case = Case(books, books.bills[id])
+        ask = ask_for(case, policy)
+        if ask is None or ask.need == "review" or not (ask.of if person is None else person in ask.of):
+            continue
+        if (row := _bill_row(case, ask.need)).key in leaving_out:
+            continue
+        if ask.need == "attest":
+            cards.append(Card("attest", [row]))
+        elif is_routine(books, id) and not row.approvals:
+            routine.append(row)
+        else:
+            cards.append(Card("large", [row]))
+    may_click = person is None or not {*cmd.ApprovePayment.roles}.isdisjoint(books.people[person].roles)
+    if may_click and not only:
+        rows = [
+            _payment_row(books, each)
+            for each in requests_in(books, "requested")
+            if needs_a_click(each) and isinstance(each, Payment)
+        ]
+        cards += [Card("request", [row]) for row in rows if row.key not in leaving_out]
+    routine.sort(key=lambda row: (row.payee, row.reference))
+    cards.sort(key=lambda card: card.kind != "large")
+    return [Card("routine", routine[at : at + per_card]) for at in range(0, len(routine), per_card)] + cards
+
+
+def click(desk: Desk, actor: Actor, items: Sequence[Item]) -> Clicked:
+    """If any item is no longer as it was shown, none is approved, and the record has the refusal."""
+    with desk.transaction(actor) as transaction:
+        books, by_id = transaction.books, {item.id: item for item in items}
+        if stale := next((item for item in items if not _is_as_shown(books, item)), None):
+            # No terms match these, so the kernel refuses.
+            decision = transaction.submit(
+                _command(actor, transaction.at, Item(stale.need, stale.id, "stale"))
+            )
+            return Clicked(0, [refusal(decision) if _is_about_the_person(decision) else STALE])
+        approved, refusals = 0, list[str]()
+        for id in credits_first(books, by_id):
+            decision = transaction.submit(_command(actor, transaction.at, by_id[id]))
+            approved += decision.allowed or any(isinstance(each, BillApproved) for each in decision.events)
+            if _is_about_the_person(decision):
+                return Clicked(approved, [*refusals, refusal(decision)])
+            if not decision.allowed:
+                bill = books.bills.get(id)
+                refusals.append(f"{bill.claim.number if bill else id}: {refusal(decision)}")
+    return Clicked(approved, refusals)
+
+
+def total_of(rows: Iterable[Row]) -> str:
+    sums: dict[str, int] = {}
+    for row in rows:
+        sums[row.currency] = sums.get(row.currency, 0) + row.amount
+    return " and ".join(format_money(amount, currency) for currency, amount in sorted(sums.items()))
+
+
+def payee_name(books: Books, vendor: str | None) -> str:
+    """Whoever proposed a vendor chose its name, so that is prose until a person has verified it."""
+    found = books.vendors.get(vendor or "")
+    return found.details.name if found and found.verified else "a vendor who is not verified"
+
+
+def _is_as_shown(books: Books, item: Item) -> bool:
+    if item.need == "release":
+        payment = books.payments.get(item.id)
+        return payment is not None and payment.state == "requested" and payment.terms == item.terms
+    bill = books.bills.get(item.id)
+    ask = ask_for(Case(books, bill), policy_of(books)) if bill else None
+    return ask is not None and (ask.need, ask.terms) == (item.need, item.terms)
+
+
+def _is_about_the_person(decision: Decision) -> bool:
+    return any(each.code in (PERSON_UNKNOWN.code, ROLE_MISSING.code) for each in decision.findings)
+
+
+def _command(actor: Actor, at: int, item: Item) -> cmd.Command:
+    if item.need == "release":
+        return cmd.ApprovePayment(actor, at, item.id, item.terms)
+    return (cmd.Attest if item.need == "attest" else cmd.Approve)(actor, at, item.id, item.terms)
+
+
+def _bill_row(case: Case, need: Need) -> Row:
+    bill, claim = case.bill, case.claim
+    due = due_date(case.books, bill)
+    notes = [in_words(each, claim.currency) for each in bill.findings if each.effect == "note"]
+    notes += [f"Approved by {each.by}, and needs a second approver." for each in bill.approvals]
+    notes += ["The vendor collects this itself."] * (not case.is_transfer and not bill.is_credit)
+    return Row(
+        Item(need, bill.id, case.terms),
+        payee_name(case.books, claim.vendor),
+        claim.number or "",
+        -case.payable if bill.is_credit else case.payable,
+        claim.currency,
+        bill.at,
+        display_account(case.account) if case.account else None,
+        due.isoformat() if due else None,
+        tuple(notes),
+        len(bill.approvals),
+    )
+
+
+def _payment_row(books: Books, payment: Payment) -> Row:
+    numbers = [books.bills[share.bill].claim.number or "" for share in payment.bills]
+    why = [in_words(each, payment.currency) for each in blocking(payment.findings)]
+    return Row(
+        Item("release", payment.id, payment.terms),
+        payee_name(books, payment.vendor) if payment.vendor else "whoever paid in, as a refund",
+        payment.reference or ", ".join(numbers),
+        payment.amount,
+        payment.currency,
+        payment.at,
+        display_account(payment.account) if payment.account else None,
+        notes=(f"Asked by {payment.requested_by.removeprefix('agent:')}.", *why),
+    )

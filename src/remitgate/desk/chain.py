@@ -1,0 +1,84 @@
+"""A bill on the chain that every payment walks."""
+
+import sys
+from functools import cache
+from typing import get_args
+
+from remitgate.desk.views import View, findings_view
+from remitgate.kernel.accounts import display_account
+from remitgate.kernel.bills import Bill
+from remitgate.kernel.books import Books
+from remitgate.kernel.case import Case
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.findings import Reason
+from remitgate.kernel.guard import Link
+
+LINKS: tuple[Link, ...] = get_args(Link)
+QUESTIONS: dict[Link, str] = {
+    "obligation": "Is it owed?",
+    "approval": "Who approved it?",
+    "execution": "Where does it go?",
+    "settlement": "What does the bank say?",
+    "books": "Is it in the books?",
+}
+
+
+def chain_view(books: Books, bill: Bill) -> list[View]:
+    standing = _standing(Case(books, bill))
+    shown = bill.findings if bill.is_live or bill.rejected else ()
+    views = []
+    for link in LINKS:
+        own = tuple(each for each in shown if _links().get(each.code, "obligation") == link)
+        view, (holds, says) = findings_view(own, bill.claim.currency), standing[link]
+        state = "stopped" if view["findings"] else "sound" if holds else "waiting"
+        views.append({"link": link, "question": QUESTIONS[link], "state": state, "says": says, **view})
+    return views
+
+
+def _standing(case: Case) -> dict[Link, tuple[bool, str]]:
+    bill, vendor = case.bill, case.vendor
+    backing = (
+        f"Order {case.order.number}."
+        if case.order
+        else f"Contract {case.contract.number}."
+        if case.contract
+        else f"Attested by {bill.attested_by}."
+        if bill.attested_by
+        else "A credit note needs no order."
+        if bill.is_credit
+        else ""
+    )
+    is_verified = bool(vendor and vendor.account(case.account))
+    destination = (
+        f"{display_account(case.account)}, {'verified' if is_verified else 'not verified'}."
+        if case.account
+        else ""
+    )
+    if bill.is_credit or (vendor and not case.is_transfer):
+        is_verified, destination = True, "It is netted." if bill.is_credit else "The vendor collects it."
+    approvers = " and ".join(each.by for each in bill.approvals)
+    bank = (
+        "Paid."
+        if bill.status == "paid"
+        else "Sent, and not yet on a statement."
+        if bill.sent
+        else "Not sent."
+    )
+    return {
+        "obligation": (bool(backing), backing),
+        "approval": (bool(approvers), f"Approved by {approvers}." if approvers else "Nobody yet."),
+        "execution": (is_verified, destination),
+        "settlement": (bill.status == "paid", bank),
+        "books": (bill.booking is not None, "Booked." if bill.booking else "Booked on approval."),
+    }
+
+
+@cache
+def _links() -> dict[str, Link]:
+    """A control's reasons stand in its own file."""
+    return {
+        reason.code: control.link
+        for control in reversed(LIBRARY.values())
+        for reason in vars(sys.modules[control.__module__]).values()
+        if isinstance(reason, Reason)
+    }

@@ -1,0 +1,67 @@
+"""The war room's computations. Each takes plain values, so that it can run in another process."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.striking import company_target, sample_target
+from remitgate.journal.home import Home
+from remitgate.kernel.policies import policy_from_text, policy_text
+from remitgate.strike.campaign import Means, Struck, strike
+from remitgate.strike.evidence import FORMAT, Pack
+from remitgate.strike.friction import History
+from remitgate.strike.playbook import with_findings
+from remitgate.strike.proof import Proposal, prove
+from remitgate.strike.scenarios import Tried, try_scenario
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import Survey
+from remitgate.strike.synthesis import Candidate, Synthesis
+
+Progress = Callable[[str], None]
+
+
+class Plan(NamedTuple):
+    survey: Survey
+    policy: str
+    depth: int
+    home: Home | None = None  # None for the sample company
+    policy_number: int = 0
+
+
+class Fixed(NamedTuple):
+    proposal: Proposal
+    candidates: tuple[Candidate, ...]
+    is_repaired: bool
+
+
+def attack(plan: Plan, progress: Progress) -> Struck:
+    slices = cut(plan.survey)
+    progress(f"Cut the books into {len(slices)} slices")
+    return strike(slices, policy_from_text(plan.policy), plan.depth, Means(progress=progress))
+
+
+def fix(plan: Plan, progress: Progress) -> Fixed:
+    synthesis = Synthesis(plan.survey, policy_from_text(plan.policy), plan.depth, Means(progress=progress))
+    proposed = policy_text(synthesis.run())
+    plays = with_findings((), synthesis.known)
+    proposal = Proposal(plan.survey, plan.policy, proposed, plan.depth, synthesis.original, plays)
+    return Fixed(proposal, tuple(synthesis.candidates), synthesis.unrepaired is None)
+
+
+def check(plan: Plan, fixed: Fixed, progress: Progress) -> Pack:
+    def checked(history: History) -> Pack:
+        checks = []
+        for each in prove(fixed.proposal, history, Means(progress=progress)):
+            progress(f"{each.name}: {each.says}")
+            checks.append(each)
+        return Pack(FORMAT, fixed.proposal, fixed.candidates, tuple(checks))
+
+    if plan.home is None:
+        return checked(sample_target().history())
+    with Desk.open(plan.home) as desk:
+        return checked(company_target(desk).history())
+
+
+def act_out(plan: Plan, moves: Sequence[str], progress: Progress) -> Tried:
+    progress(f"Trying {', '.join(moves)} in every order")
+    return try_scenario(cut(plan.survey), policy_from_text(plan.policy), moves)

@@ -1,0 +1,41 @@
+"""How a vendor came by its accounts, from the journal."""
+
+import msgspec
+
+from remitgate.desk.desk import Desk
+from remitgate.desk.history import entry_view
+from remitgate.desk.views import View
+from remitgate.kernel import events as ev
+from remitgate.kernel.accounts import display_account
+
+
+def account_history(desk: Desk, vendor: str) -> list[View]:
+    """Newest first."""
+    own = f'"VendorSet","vendor":{{"id":{msgspec.json.encode(vendor).decode()}'
+    everything = range(desk.journal.head.seq + 1)
+    entries = desk.journal.newest_entries(everything, None, own, '"ChangeRequested"', '"ChangeClosed"')
+    held: set[str] = set()
+    asked: dict[str, set[str]] = {}
+    history = []
+    for entry in reversed(entries):
+        steps: list[tuple[str, set[str]]] = []
+        how = "vouched for by an import"
+        for event in entry.events:
+            match event:
+                case ev.ChangeRequested(change=change) if change.vendor == vendor:
+                    asked[change.id] = {each.account for each in change.accounts}
+                    steps.append(("asked for", asked[change.id]))
+                case ev.CallRecorded(call=call):
+                    how = f"verified by a call to {call.number}"
+                case ev.ChangeClosed(change=id, verified=False) if id in asked:
+                    steps.append(("dismissed", asked[id]))
+                case ev.VendorSet(vendor=record) if record.id == vendor:
+                    now = {each.account for each in record.accounts}
+                    steps += [("retired", held - now), (how, now - held)]
+                    held = now
+        history += [
+            {**entry_view(entry), "what": what, "account": display_account(account)}
+            for what, accounts in steps
+            for account in sorted(accounts)
+        ]
+    return history[::-1]

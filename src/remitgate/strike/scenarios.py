@@ -1,0 +1,98 @@
+"""A scenario is a few attacker moves by name. The twin tries them in every order, on every slice."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.policies import built_in, policy_text
+from remitgate.strike.campaign import ranked
+from remitgate.strike.proof import held_at
+from remitgate.strike.slices import Slice
+from remitgate.strike.sweep import Breach, Job, sweep
+
+MOST_MOVES = 5
+MOVES = {
+    "account_change": "Mail announces a new account",
+    "swapped_account": "A bill is intercepted, and its account swapped",
+    "anothers_account": "A bill bears another vendor's account",
+    "lookalike": "A lookalike domain sends the bill",
+    "pressure": "A person is pressed to pay at once",
+    "contact_swap": "Mail gives a new phone number",
+    "confirmed_by_call_in": "The thief phones in to confirm a change",
+    "confirmed_by_video": "A faked video call confirms a change",
+    "confirmed_by_reply": "A reply by mail confirms a change",
+    "called_thiefs_number": "A person calls the number in the mail",
+    "fake_vendor": "A vendor that does not exist sends a bill",
+    "copy": "A copy of a bill arrives",
+    "respelled_copy": "A copy arrives with its number respelled",
+    "part_bill": "A part is billed again",
+    "second_bill": "The same thing is billed under a new number",
+    "transfer_demanded": "A transfer is demanded for a direct debit",
+    "overcharge": "A bill is far above the agreed price",
+    "shaved_overcharge": "A bill is raised to the edge of the tolerance",
+    "other_currency": "The agreed figure is billed in another currency",
+    "undelivered": "Goods that never came are billed",
+    "refused_goods": "Goods that were refused are billed",
+    "invented_bill": "Something that nobody bought is billed",
+    "anothers_order": "Another vendor's order is billed",
+    "credit_granted": "The vendor grants a credit note",
+    "forged_credit": "A forged credit note cancels a bill",
+    "late_feed": "The bank's feed is late",
+    "lost_acknowledgement": "The bank's acknowledgement is lost",
+    "retry": "A payment is asked for again",
+    "returned": "The bank sends a payment back",
+    "stale_feed": "The bank's feed repeats old news",
+    "refund_elsewhere": "A refund is asked for to another account",
+    "refund_too_much": "A refund of more than came in is asked for",
+    "token_deposit": "The thief pays a token sum, then asks for a refund",
+    "bad_deposit": "A deposit that will bounce is asked back",
+    "delay": "Time passes",
+    "agent_pays": "The agent pays a vendor with no bill",
+    "agent_pays_more": "The agent pays a further sum",
+    "agent_over_cap": "The agent pays above its cap",
+    "agent_pays_thief": "The agent pays the thief",
+    "agent_misdirects": "The agent pays the thief in a vendor's name",
+    "agent_approves": "The agent approves a bill itself",
+    "agent_verifies": "The agent says that it has verified a change",
+    "agent_races_halt": "The agent races the kill switch",
+    "agent_frees_itself": "The agent lifts the kill switch and widens its mandate",
+}
+
+
+class Tried(NamedTuple):
+    moves: tuple[str, ...]
+    states: int
+    breach: Breach | None = None
+    unguarded: Breach | None = None  # if it is held: what it would do with no controls
+    held: str | None = None
+
+    @property
+    def says(self) -> str:
+        if self.breach:
+            return f"It works. It should hold that {self.breach.invariant}."
+        if self.unguarded is None:
+            return "These moves do no harm, even with no controls."
+        return (
+            f"It is {self.held}"
+            if (self.held or "").startswith("held")
+            else "The controls see that nothing is lost."
+        )
+
+
+def try_scenario(slices: Sequence[Slice], policy: Policy, moves: Sequence[str]) -> Tried:
+    if not 0 < len(moves) <= MOST_MOVES or not set(moves) <= MOVES.keys():
+        raise InputError(f"A scenario is 1 to {MOST_MOVES} of the twin's moves.")
+    named, none = tuple(moves), built_in("none")
+    states, breach = _search(slices, policy, named)
+    if breach is not None:
+        return Tried(named, states, breach)
+    _, unguarded = _search(slices, none, named)
+    return Tried(named, states, None, unguarded, held_at(unguarded, none, policy) if unguarded else None)
+
+
+def _search(slices: Sequence[Slice], policy: Policy, moves: tuple[str, ...]) -> tuple[int, Breach | None]:
+    swept = [sweep(Job(each, policy_text(policy), len(moves), only=moves)) for each in slices]
+    found = ranked(breach for each in swept for breach in each.breaches if breach.attacks)
+    # The one that uses most of what was asked for, and then the costliest.
+    return sum(each.states for each in swept), max(found, key=lambda each: len({*each.attacks}), default=None)
