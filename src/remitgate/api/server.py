@@ -71,6 +71,9 @@ def serve_first_run(
         server.should_exit = True
         for each in server.servers:
             each.close()
+        # A browser opens spare connections, over which it would come back to this server.
+        for connection in list(server.server_state.connections):
+            connection.shutdown()
 
     server = uvicorn.Server(_config(first_run(home, token, database_url, finish)))
     announce(f"/link/{token}")

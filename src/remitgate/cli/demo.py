@@ -94,9 +94,7 @@ def _serve(call: Invocation, port: int | None) -> None:
         heading("4. Your turn")
         say("Sign in as the controller, and take the morning to a bank file. The link works once:")
         say(f"\n  {url}/link/{Sessions(desk.home, desk.books.company.id).issue('link', company.FOUNDER)}\n")
-        say(
-            f"For the command line: export REMITGATE_HOME={shlex.quote(str(desk.home.folder))}"
-        )
+        say(f"For the command line: export REMITGATE_HOME={shlex.quote(str(desk.home.folder))}")
         say("Ctrl-C stops the server.")
         sys.stdout.flush()
 

@@ -52,18 +52,18 @@ def wording(books: Books, change: Change, to: str | None, day: date) -> Wording:
 def call_script(books: Books, change: Change) -> list[str]:
     vendor, company = books.vendors[change.vendor], books.company.name
     phones = [each for each in change.phones_on_file if each in vendor.contacts.phones]
-    thing = "account" if change.accounts else "contact details"
+    thing = "bank details" if change.accounts else "contact details"
     return [
         f"Dial {' or '.join(phones)} yourself. Use no number from the request, and accept no call back."
         if phones
         else "No number is on file. Find one from a source of your own, such as a register or a contract.",
         f'Say: "This is {company}. May I speak to the person at {vendor.details.name} who looks after '
-        'your bank details?" Ask for someone you have dealt with before.',
+        'your payments?" Ask for someone you have dealt with before.',
         f'Ask: "Have you recently sent us {"new" if vendor.verified else "your"} {thing}?" If not, stop, '
         "and dismiss the request.",
-        f'Ask: "Please read the {thing} out to me, from your own records." Never read it to them, and do '
+        f'Ask: "Please read the {thing} out to me, from your own records." Never read them out yourself, and do '
         "not help them along.",
-        *['Ask: "In whose name is it held, and does any earlier account stay in use?"']
+        *['Ask: "In whose name is the account, and does any earlier account stay in use?"']
         * bool(change.accounts),
         "Record the number that you dialled and what they read out. Haste or secrecy is a reason to stop.",
     ]

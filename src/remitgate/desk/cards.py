@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from remitgate.desk.approving import credits_first, is_routine
 from remitgate.desk.desk import Desk, policy_of
@@ -13,10 +14,12 @@ from remitgate.desk.wording import refusal
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounts import display_account
 from remitgate.kernel.asks import ask_for
+from remitgate.kernel.bills import Ask
 from remitgate.kernel.books import Books
 from remitgate.kernel.case import Case
 from remitgate.kernel.company import Actor
 from remitgate.kernel.controls.authority import PERSON_UNKNOWN, ROLE_MISSING
+from remitgate.kernel.controls.credit_notes import CREDIT_PENDING
 from remitgate.kernel.draft import Decision
 from remitgate.kernel.events import BillApproved
 from remitgate.kernel.findings import blocking, in_words
@@ -92,7 +95,7 @@ def cards_for(
     policy, routine, cards = policy_of(books), [], []
     for id in sorted(only or books.live_bills(), key=lambda id: books.bills[id].at):
         case = Case(books, books.bills[id])
-        ask = ask_for(case, policy)
+        ask = _ask_once_credited(case) if not only else ask_for(case, policy)
         if ask is None or ask.need == "review" or not (ask.of if person is None else person in ask.of):
             continue
         if (row := _bill_row(case, ask.need)).key in leaving_out:
@@ -151,12 +154,25 @@ def payee_name(books: Books, vendor: str | None) -> str:
     return found.details.name if found and found.verified else "a vendor who is not verified"
 
 
+def _ask_once_credited(case: Case) -> Ask | None:
+    """A routine bill that waits only for routine credit notes shares their card, where those go first."""
+    books, bill, policy = case.books, case.bill, policy_of(case.books)
+    stops = blocking(bill.findings)
+    if stops and not bill.approvals and all(each.code == CREDIT_PENDING.code for each in stops):
+        credits = [books.bills[id] for each in stops for id in each.cites]
+        if all(is_routine(books, each.id) for each in (bill, *credits)) and {
+            each.status for each in credits
+        } == {"ready"}:
+            return ask_for(Case(books, replace(bill, findings=())), policy)
+    return ask_for(case, policy)
+
+
 def _is_as_shown(books: Books, item: Item) -> bool:
     if item.need == "release":
         payment = books.payments.get(item.id)
         return payment is not None and payment.state == "requested" and payment.terms == item.terms
     bill = books.bills.get(item.id)
-    ask = ask_for(Case(books, bill), policy_of(books)) if bill else None
+    ask = _ask_once_credited(Case(books, bill)) if bill else None
     return ask is not None and (ask.need, ask.terms) == (item.need, item.terms)
 
 
@@ -175,7 +191,6 @@ def _bill_row(case: Case, need: Need) -> Row:
     due = due_date(case.books, bill)
     notes = [in_words(each, claim.currency) for each in bill.findings if each.effect == "note"]
     notes += [f"Approved by {each.by}, and needs a second approver." for each in bill.approvals]
-    notes += ["The vendor collects this itself."] * (not case.is_transfer and not bill.is_credit)
     return Row(
         Item(need, bill.id, case.terms),
         payee_name(case.books, claim.vendor),

@@ -19,7 +19,14 @@ from remitgate.ledgers.importing import TableName
 @page("/setup", READERS)
 def setup(visit: Visit) -> Response:
     books, credentials = visit.books, visit.site.sessions.credentials
-    tables: tuple[Sized, ...] = (books.chart, books.vendors, books.orders, books.receipts, books.contracts, books.bills)
+    tables: tuple[Sized, ...] = (
+        books.chart,
+        books.vendors,
+        books.orders,
+        books.receipts,
+        books.contracts,
+        books.bills,
+    )
     return visit.show(
         "setup",
         counts=dict(zip(get_args(TableName), map(len, tables), strict=True)),

@@ -1,0 +1,222 @@
+"""Who gets in, and where."""
+
+import base64
+import time
+
+import httpx2
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+import remitgate.console.pages
+from remitgate.console.credentials import totp_of
+from remitgate.console.routes import ROUTES
+from remitgate.console.throttle import Throttle
+from tests.company import open_company, remitgate, submit
+from tests.console.visitors import sessions, visiting
+from tests.gateway.serving import enrol, last_entry, serving, shared_home
+
+PASSWORD = "a long and varied phrase"
+EVERYONE = {"clerk", "owner", "approver", "controller", "auditor"}
+STAFF, READERS = EVERYONE - {"auditor"}, EVERYONE - {"owner"}
+BOOKKEEPERS, DECIDERS = {"clerk", "controller"}, {"approver", "controller"}
+ADMITS = [
+    (EVERYONE, "GET /welcome /today /bills/{id} /bills/{id}/page.png /vendors /vendor /changes/{id}"),
+    (EVERYONE, "GET /changes/{id}/letter.pdf /agents /agents/live"),
+    (EVERYONE, "POST /sign-out"),
+    (READERS, "GET /bills /inbox /payments /payments/cases/{id} /audit /setup /war-room /war-room/compose"),
+    (READERS, "GET /war-room/attack /war-room/diagnose /war-room/fix /war-room/prove /war-room/approve"),
+    (READERS, "GET /war-room/enforce /war-room/progress /war-room/evidence.json"),
+    (READERS, "POST /audit/verify /war-room/attack /war-room/fix /war-room/prove /war-room/compose"),
+    (STAFF, "GET /agents/halt"),
+    (
+        STAFF,
+        "POST /agents/halt /inbox /bills/{id}/code /bills/{id}/receive /bills/{id}/reject /vendor/change",
+    ),
+    (
+        STAFF,
+        "POST /vendor/check /vendor/answer /changes/{id}/verify /changes/{id}/dismiss /changes/{id}/payee",
+    ),
+    (STAFF, "POST /changes/{id}/letter"),
+    (STAFF - {"clerk"}, "POST /today/approve"),
+    (STAFF - {"owner"}, "POST /requests/{id}/cancel"),
+    (BOOKKEEPERS, "POST /bills/{id}/correct /vendors /vendor/block /setup/preview /setup/import"),
+    (DECIDERS, "POST /today/release /payments/files/{id} /payments/cases /requests/{id}/approve"),
+    (
+        {"controller"},
+        "POST /bills/{id}/resolve /bills/{id}/reopen /agents/resume /agents/mandate /agents/key",
+    ),
+    (
+        {"controller"},
+        "POST /agents/revoke /agents/withdraw /payments/statements /payments/lines/{id}/explain",
+    ),
+    ({"controller"}, "POST /payments/cases/{id} /setup/people /setup/invite /war-room/approve"),
+]
+EXPECTED = {(line.split()[0], path): roles for roles, line in ADMITS for path in line.split()[1:]}
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with shared_home(tmp_path_factory) as folder:
+        open_company(folder)
+        for role in EVERYONE:
+            remitgate("people", "add", role, "--role", role)
+        with serving() as server:
+            yield folder, server
+
+
+@pytest.fixture
+def server(shared, _own_folders, monkeypatch):
+    monkeypatch.setenv("REMITGATE_HOME", str(shared[0] / "home"))
+    monkeypatch.setenv("REMITGATE_STATE", str(shared[0] / "state"))
+    return shared[1]
+
+
+def answer_to(http, method, path, **data):
+    with http.stream(method, path.replace("{id}", "X"), data=data or None) as response:
+        return response
+
+
+def test_the_table_lists_every_route():
+    assert {(each.method, each.path) for each in ROUTES} == set(EXPECTED)
+
+
+@pytest.mark.parametrize("role", sorted(EVERYONE))
+def test_every_route_against_every_role(server, role):
+    with visiting(server, role) as visitor:
+        for (method, path), roles in sorted(EXPECTED.items(), key=lambda each: each[0][1] == "/sign-out"):
+            response = answer_to(
+                visitor.http, method, path, **{"csrf": visitor.csrf} if method == "POST" else {}
+            )
+            assert response.status_code in ((200, 303, 404) if role in roles else (403,)), (method, path)
+            assert "/sign-in?" not in response.headers.get("location", "")
+            assert "default-src 'none'" in response.headers["content-security-policy"]
+        assert visitor.http.get("/today").status_code == 303
+
+
+def test_a_stranger_and_an_agent_are_sent_to_sign_in_and_a_session_is_no_key(server):
+    with server.http() as stranger, server.http(enrol()) as agent, visiting(server, "controller") as visitor:
+        for method, path in EXPECTED:
+            for http in (stranger, agent):
+                assert answer_to(http, method, path).headers["location"].startswith("/sign-in?")
+        assert visitor.http.get("/v1/me").status_code == 401
+
+
+def test_no_form_counts_without_its_token_or_from_another_site(server):
+    with visiting(server, "controller") as visitor, visiting(server, "controller") as other:
+        before = last_entry()
+        for method, path in EXPECTED:
+            if method == "POST":
+                assert answer_to(visitor.http, method, path, csrf=other.csrf).status_code == 403
+        for headers in (
+            {"origin": "https://evil.example"},
+            {"sec-fetch-site": "same-site"},
+            {"origin": "null"},
+        ):
+            assert (
+                visitor.http.post("/audit/verify", data={"csrf": visitor.csrf}, headers=headers).status_code
+                == 403
+            )
+        assert last_entry() == before
+        assert "intact" in visitor.do("/audit/verify", back="//evil.example")
+        assert visitor.post("/audit/verify", back="https://evil.example").headers["location"] == "/today"
+        assert visitor.post("/vendors", name="x" * 300_000).status_code == 413
+
+
+def test_a_refused_action_is_on_the_record(server):
+    with visiting(server, "auditor") as visitor:
+        visitor.post("/today/release")
+    assert (last_entry()["actor"], last_entry()["findings"]) == ("auditor", ["not_for_this_role"])
+
+
+def test_an_owner_sees_only_their_own_spending(server):
+    bill = submit("F-9", 40)
+    with visiting(server, "owner") as visitor:
+        assert visitor.http.get(f"/bills/{bill}").status_code == 404
+        assert "not your spending" in visitor.do(f"/bills/{bill}/reject", reason="No.")
+        remitgate("owners", "add", "owner")
+        assert "Attest and approve" in visitor.page(f"/bills/{bill}").text()
+
+
+def enrolled(server, name):
+    remitgate("people", "add", name, "--role=clerk")
+    path = httpx2.URL(remitgate("people", "invite", name, "--json").json["link"]).path
+    with server.http() as http:
+        secret = base64.b32decode(
+            LexborHTMLParser(http.get(path).text).css_first("#key").text().replace(" ", "")
+        )
+        now = time.time()
+        first, second = (totp_of(secret).generate(now + later).decode() for later in (0, 30))
+        assert http.post(path, data={"password": "short", "code": first}).status_code == 400
+        assert http.post(path, data={"password": PASSWORD, "code": "x"}).status_code == 400
+        assert http.post(path, data={"password": PASSWORD, "code": first}).status_code == 303
+        assert http.get(path).status_code == 410
+    return first, second
+
+
+def sign_in(http, name, code, password=PASSWORD):
+    return http.post("/sign-in", data={"name": name, "password": password, "code": code, "back": "/bills"})
+
+
+def test_signing_in_takes_the_password_and_a_code_that_is_new(server, shared):
+    used, fresh = enrolled(server, "Mara")
+    with server.http() as http:
+        wrong = [("mara", used), ("mara", ""), ("mara", fresh, "another phrase"), ("nobody", fresh)]
+        assert [sign_in(http, *each).status_code for each in wrong] == [401] * 4
+        response = sign_in(http, "mara", fresh)
+        assert response.headers["location"] == "/bills"
+        assert {"HttpOnly", "SameSite=lax"} <= set(response.headers["set-cookie"].split("; "))
+        assert (last_entry()["actor"], last_entry()["authenticated"]) == ("Mara", "password+totp")
+        assert http.get("/bills").status_code == 200
+        remitgate("people", "deactivate", "Mara")
+        assert http.get("/bills").status_code == 303
+    stored = b"".join(path.read_bytes() for path in (shared[0] / "home/people").glob("*.json"))
+    assert b"$argon2id$" in stored and PASSWORD.encode() not in stored
+
+
+def test_after_five_wrong_tries_even_the_right_one_waits(server):
+    _, fresh = enrolled(server, "Noor")
+    with server.http() as http:
+        assert [sign_in(http, "Noor", "000000").status_code for _ in range(6)] == [401] * 5 + [429]
+        assert sign_in(http, "Noor", fresh).status_code == 429
+
+
+def test_the_wait_ends_and_one_address_cannot_try_every_name():
+    now = [0.0]
+    throttle = Throttle(lambda: now[0])
+    assert [throttle.admits("a", "here", is_known=True) for _ in range(6)] == [True] * 5 + [False]
+    assert sum(throttle.admits(str(n), "there", is_known=False) for n in range(40)) == 30
+    now[0] = 16
+    assert [throttle.admits("a", "here", is_known=True) for _ in range(2)] == [True, False]
+
+
+def test_a_controller_cannot_take_over_a_colleague_who_has_a_password(server):
+    enrolled(server, "Olu")
+    with visiting(server, "controller") as visitor:
+        assert "has a password" in visitor.do("/setup/invite", id="Olu")
+        assert "/link/" in visitor.post("/setup/invite", id="clerk").text
+    remitgate("people", "invite", "Olu", "--as=clerk", exits=1)
+
+
+def test_a_link_works_once_and_is_no_session_itself(server):
+    store, cookie = sessions()
+    token = store.issue("link", "approver")
+    with httpx2.Client(base_url=server.url, cookies={cookie: token}) as http:
+        assert http.get("/today").status_code == 303
+    with server.http() as http:
+        assert [http.request(each, f"/link/{token}").status_code for each in ("GET", "POST", "POST")] == [
+            200,
+            303,
+            410,
+        ]
+
+
+def test_a_session_ends_when_idle_or_when_the_password_is_set_anew(company, monkeypatch):
+    store, _ = sessions()
+    idle, reset = store.issue("session", "ceo"), store.issue("session", "ceo")
+    assert store.find(reset, "session")
+    later = time.time() + 3 * 3600
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: later)
+        assert store.find(idle, "session") is None
+    store.credentials.enrol("ceo", PASSWORD, b"k" * 20, totp_of(b"k" * 20).generate(0).decode(), 0)
+    assert store.find(reset, "session") is None

@@ -1,0 +1,186 @@
+"""What people do at the console, and what it refuses."""
+
+import io
+import json
+import os
+from datetime import UTC, datetime
+
+import pypdfium2
+import pytest
+from PIL import Image
+from selectolax.lexbor import LexborHTMLParser
+
+from remitgate.console.jobs import Job
+from remitgate.desk.drilling import Plan, act_out
+from remitgate.desk.striking import sample_target
+from remitgate.kernel.policies import built_in, policy_text
+from remitgate.sample.company import Item
+from remitgate.sample.invoices import Invoice, as_pdf
+from remitgate.strike.survey import survey
+from tests.company import BIRCH, PHONE, THIEF, remitgate, status, submit
+from tests.console.visitors import visiting
+from tests.gateway.serving import eventually, last_entry, serving, write_settings
+from tests.llm.fakes import model_table, reply
+from tests.loopback import loopback
+
+TODAY = datetime.now(UTC).date()
+
+
+@pytest.fixture
+def ceo(company):
+    with serving() as server, visiting(server, "ceo") as visitor:
+        yield visitor
+
+
+def test_a_card_approves_what_it_showed_and_a_stale_one_nothing(ceo):
+    first, second, large = (
+        submit("F-1", 100, "PO-1"),
+        submit("F-2", 200, "PO-2"),
+        submit("F-3", 12000, "PO-3"),
+    )
+    shown = ceo.card("routine")
+    assert len(shown) == 2 and BIRCH in ceo.page("/today").css_first("[data-card=large]").text()
+    remitgate("correct", second, "--total=150")
+    assert "out of date" in ceo.do("/today/approve", item=shown)
+    assert (status(first), last_entry()["findings"]) == ("ready", ["terms_changed"])
+
+    shown = ceo.card("routine")
+    later = submit("F-4", 50, "PO-2", issue_date=TODAY)
+    assert "Approved 2 of 2" in ceo.do("/today/approve", item=shown)
+    assert [status(each) for each in (first, second, later, large)] == [
+        "approved",
+        "approved",
+        "ready",
+        "ready",
+    ]
+
+    seen = ceo.page("/today").css_first("[name=seen]").attributes["value"]
+    ceo.do("/today/approve", item=ceo.card("large"))
+    assert "Nothing was released" in ceo.do("/today/release", seen=seen)
+    assert remitgate("payments", "list", "--json").json == []
+    assert "is ready" in ceo.do(
+        "/today/release", seen=ceo.page("/today").css_first("[name=seen]").attributes["value"]
+    )
+    (run,) = remitgate("payments", "files", "--json").json
+    assert ceo.post(f"/payments/files/{run['id']}").content.count(b"<CdtTrfTxInf>") == 3
+    assert last_entry()["reason"] == "downloaded"
+
+    statement = f"Date,Amount,Currency,Description\n{TODAY},-77.00,EUR,CASH\n{TODAY},-100.00,EUR,{run['payments'][0]['id']}\n"
+    assert "Bookings read: 2" in ceo.do("/payments/statements", {"files": ("../../s.csv", statement)})
+    line = next(
+        each for each in remitgate("bank", "open", "--json").json["open"] if each["amount"] == "-77.00"
+    )
+    assert "CASH" in ceo.page("/payments").text()
+    assert "hours count" in ceo.do("/payments/cases", id=line["id"], reason="Not ours.")
+    (case,) = remitgate("recover", "list", "--json").json
+    assert "Recorded" in ceo.do(f"/payments/cases/{case['id']}", reason="Written off.", close="yes")
+
+
+def test_a_bill_is_corrected_coded_received_waived_and_rejected_in_place(ceo, tmp_path):
+    (tmp_path / "chart.csv").write_text("code,name\n4000,Parts\n4100,Tools\n")
+    remitgate("import", "accounts", tmp_path / "chart.csv")
+    bill = submit("F-1", 45, "PO-4", signals=("totals_disagree", "marked_paid"))
+    path = f"/bills/{bill}"
+    fields = ceo.page(path).css(f"form[action='{path}/correct'] input")
+    form = {each.attributes["name"]: each.attributes.get("value") or "" for each in fields}
+    assert "Nothing was changed" in ceo.do(f"{path}/correct", **form)
+    assert "takes a number" in ceo.do(f"{path}/correct", **form | {"total": "4,0"})
+    assert "Corrected" in ceo.do(f"{path}/correct", **form | {"total": "40"})
+    assert "not 100%" in ceo.do(f"{path}/code", account=["4000", "4100"], percent=["60", "30"])
+    assert "Coded" in ceo.do(f"{path}/code", account=["4000", "4100", ""], percent=["60", "40", ""])
+    assert "confirmed" in ceo.do(f"{path}/receive", line="1", quantity="5")
+    assert status(bill) == "review"
+    assert "Waived" in ceo.do(f"{path}/resolve", code="marked_paid", reason="It is a template.")
+    assert status(bill) == "ready"
+    assert "F-1" in ceo.page("/bills?tab=all&q=birch").text()
+    ceo.do(f"{path}/reject", reason="Not ours.")
+    assert ["F-1" in ceo.page(f"/bills?tab={tab}").text() for tab in ("rejected", "open")] == [True, False]
+    assert "F-1" not in ceo.page("/bills?tab=all&q=alder").text()
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_vendors_page_is_a_picture_with_boxes_on_its_ink(ceo, turned):
+    script = "<script>alert(1)</script>"
+    pdf = as_pdf(
+        Invoice("Birch Works GmbH", "F-77", TODAY, None, (Item("Bolts", 2, "5.00"),), BIRCH, hidden=script)
+    )
+    if turned:
+        source, document, file = pypdfium2.PdfDocument(pdf), pypdfium2.PdfDocument.new(), io.BytesIO()
+        content, page = source.page_as_xobject(0, document).as_pageobject(), document.new_page(842, 595)
+        content.transform(pypdfium2.PdfMatrix().rotate(90, ccw=True).translate(842, 0))
+        page.insert_obj(content)
+        page.gen_content()
+        document.save(file)
+        pdf = file.getvalue()
+    assert "1 bill" in ceo.do("/inbox", {"files": (f"{script}.pdf", pdf)})
+    path = f"/bills/{remitgate('bills', '--json').json[0]['id']}"
+    page = ceo.page(path)
+    assert script in page.css_first(".danger pre").text() and len(page.css("script")) == 1
+    picture = Image.open(io.BytesIO(ceo.http.get(f"{path}/page.png").content)).convert("L")
+    scale = picture.width / float(page.css_first(".sheet svg").attributes["viewBox"].split()[2])
+    assert len(boxes := page.css(".sheet rect")) >= 6
+    for box in boxes:
+        left, top, width, height = (
+            scale * float(box.attributes[each]) for each in ("x", "y", "width", "height")
+        )
+        assert picture.crop((left, top, left + width, top + height)).getextrema()[0] < 100
+    assert ceo.http.get(f"{path}/page.png?page=9").status_code == 404
+
+
+def test_an_import_changes_nothing_until_its_preview_is_confirmed(ceo):
+    file = {"file": ("v.csv", f"vendor_id;name;iban;phone\nV2;<b>Fern</b>;{THIEF};{PHONE}\n")}
+    preview = LexborHTMLParser(ceo.post("/setup/preview", file, table="vendors").text)
+    assert (
+        "vouch for their accounts" in preview.text() and len(remitgate("vendors", "list", "--json").json) == 1
+    )
+    form = {
+        each.attributes["name"]: each.attributes["value"] or "" for each in preview.css("main form input")
+    }
+    assert "no longer here" in ceo.do("/setup/import", **form | {"ticket": "../" * 10 + "xx"})
+    assert "1 added" in ceo.do("/setup/import", **form)
+    assert "<b>Fern</b>" in ceo.page("/vendor?id=V2").css_first("h1").text()
+    assert "not a valid IBAN" in ceo.do(
+        "/setup/preview", {"file": ("v.csv", "vendor_id,name,iban\nV3,X,NL00")}, table="vendors"
+    )
+
+
+def test_a_mandate_and_a_key_are_issued_and_what_the_form_lacks_is_kept(ceo):
+    remitgate("agents", "mandate", "bot", "--cap=5", "--total=50", "--payee=V1", "--tool=pay:send")
+    assert "in force" in ceo.do("/agents/mandate", id="bot", tool=["payment.transfer"], cap="9")
+    mandate = remitgate("agents", "show", "bot", "--json").json["mandate"]
+    assert (mandate["tools"], mandate["payees"]) == (["payment.transfer", "pay:send"], ["V1"])
+    assert (mandate["budgets"][0]["per_payment"], mandate["budgets"][0]["total"]) == ("9.00", "50.00")
+    assert "bounds nothing" in ceo.do("/agents/mandate", id="new", cap="9")
+    key = LexborHTMLParser(ceo.post("/agents/key", id="bot").text).css_first("#secret").text()
+    assert ceo.http.get("/v1/me", headers={"authorization": f"Bearer {key}"}).json()["agent"] == "bot"
+    assert key not in ceo.page("/agents").html
+
+
+def test_a_threat_in_words_becomes_moves_that_the_twin_judges(ceo):
+    answers = [["copy", "hack_the_bank"], ["respelled_copy"]]
+    with loopback(lambda request: reply(request, {"moves": answers.pop(0)})) as (url, received):
+        write_settings(model_table(url, 'cache = "off"'))
+        threat = {"target": "sample legacy", "threat": "They send it again with a new number."}
+        assert "does not have" in ceo.do("/war-room/compose", **threat)
+        ceo.do("/war-room/compose", **threat)
+    assert threat["threat"] in json.dumps(received[0].json)
+    eventually(lambda: "no debt is paid twice" in ceo.page("/war-room/compose").text())
+    ceo.do("/war-room/compose", target="sample default", move=["x"])
+    eventually(lambda: "This job failed" in ceo.page("/war-room/compose").text())
+
+
+def dying(_):
+    os._exit(9)
+
+
+def test_a_job_whose_process_dies_says_so():
+    job = Job(dying)
+    assert "process died" in eventually(lambda: job.failure) and job.result is None
+
+
+@pytest.mark.parametrize(("policy", "says"), [("legacy", "It works"), ("default", "It is held at step")])
+def test_a_scenario_works_or_says_where_it_is_held(policy, says):
+    plan = Plan(survey(sample_target().books, built_in(policy)), policy_text(built_in(policy)), 2)
+    assert act_out(plan, ["swapped_account", "account_change", "confirmed_by_video"], print).says.startswith(
+        says
+    )

@@ -1,0 +1,67 @@
+"""People at the console, over plain HTTP."""
+
+from contextlib import contextmanager
+from datetime import datetime
+
+import httpx2
+from selectolax.lexbor import LexborHTMLParser
+
+from remitgate.console.sessions import Sessions
+from remitgate.sample import company
+from remitgate.sample.exports import exports
+from remitgate.sample.morning import morning
+from tests.company import open_desk, remitgate
+
+
+def open_bakery(folder):
+    """The sample company before its mail. Gives the mail's files."""
+    today = datetime.now().astimezone().date()
+    remitgate(
+        *("init", "--name", company.NAME, "--account", company.IBAN, "--currency=EUR", "--as=controller"),
+        *("--domain", company.DOMAIN, "--trusted-mail-server", company.MAIL_SERVER),
+    )
+    for name, role in {**company.STAFF, "auditor": "auditor"}.items():
+        remitgate("people", "add", name, "--role", role)
+    for table, content in exports(today).items():
+        (folder / f"{table}.csv").write_bytes(content)
+        remitgate("import", table, folder / f"{table}.csv", "--as=clerk")
+    for name, content in morning(today).items():
+        (folder / name).write_bytes(content)
+    return sorted(folder.glob("*.eml"))
+
+
+def sessions():
+    with open_desk() as desk:
+        return Sessions(desk.home, desk.books.company.id), f"remitgate_{desk.books.company.id[:8]}"
+
+
+class Visitor:
+    def __init__(self, http, csrf):
+        self.http, self.csrf = http, csrf
+
+    def page(self, path):
+        response = self.http.get(path)
+        assert response.status_code == 200, response.text
+        return LexborHTMLParser(response.text)
+
+    def post(self, path, files=None, **fields):
+        return self.http.post(path, data={"csrf": self.csrf, **fields}, files=files)
+
+    def do(self, path, files=None, **fields):
+        """Gives what the next page says of it."""
+        response = self.post(path, files, **fields)
+        assert response.status_code == 303, response.text
+        return " ".join(each.text() for each in self.page(response.headers["location"]).css("main > p[role]"))
+
+    def card(self, kind):
+        return [
+            each.attributes["value"] for each in self.page("/today").css(f"[data-card={kind}] [name=item]")
+        ]
+
+
+@contextmanager
+def visiting(server, name):
+    store, cookie = sessions()
+    token = store.issue("session", name)
+    with httpx2.Client(base_url=server.url, cookies={cookie: token}, timeout=60) as http:
+        yield Visitor(http, store.find(token, "session").csrf)
