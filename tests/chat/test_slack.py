@@ -65,12 +65,12 @@ def ask(server, text, user="UKAI", room="C-DESK"):
 
 
 def test_a_click_counts_only_when_signed_and_from_a_person_with_the_role(workspace):
-    bill, large = submit("F-1", 100, "PO-1"), submit("F-3", 12000, "PO-3")
+    bill, large = submit("F-1", 100, "PO-1", signals=("urgent_wording",)), submit("F-3", 12000, "PO-3")
     workspace.refusing = True
     with serving(**SECRETS) as server:
         eventually(lambda: "not_in_channel" in server.log.read_text())
         workspace.refusing = False
-        card, large_card = workspace.card("1 routine bill"), workspace.card(BIRCH)
+        card, large_card = workspace.card("It presses for haste"), workspace.card(BIRCH)
         honest = {"payload": json.dumps(clicking(card, "UIDA"))}
         assert [send(server, honest, "guess"), send(server, honest, age=400)] == [401, 401]
         for who, actor, code in [

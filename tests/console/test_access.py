@@ -220,3 +220,11 @@ def test_a_session_ends_when_idle_or_when_the_password_is_set_anew(company, monk
         assert store.find(idle, "session") is None
     store.credentials.enrol("ceo", PASSWORD, b"k" * 20, totp_of(b"k" * 20).generate(0).decode(), 0)
     assert store.find(reset, "session") is None
+
+
+def test_an_invitation_ends_the_password_the_sessions_and_earlier_invitations(server):
+    _, fresh = enrolled(server, "Pia")
+    with visiting(server, "Pia") as visitor, server.http() as http:
+        first, second = (remitgate("people", "invite", "Pia", "--json").json["link"] for _ in range(2))
+        assert (visitor.http.get("/today").status_code, sign_in(http, "Pia", fresh).status_code) == (303, 401)
+        assert [http.get(httpx2.URL(each).path).status_code for each in (first, second)] == [410, 200]

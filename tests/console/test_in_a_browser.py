@@ -61,7 +61,7 @@ def _change_an_account(page, server):
     press(page, "Make the call", "link")
     expect(page.get_by_text("imitates proofbox.example", exact=False).first).to_be_visible()
     assert_accessible(page)
-    for read_out, says in ((made_up_iban(5), "is not the one requested"), (THIEF, "Verified")):
+    for read_out, says in ((made_up_iban(5), "is not the account requested"), (THIEF, "Verified")):
         page.get_by_label("Number that you dialled").fill(supplier("Proofbox").phone)
         page.get_by_label("Account that they read out").fill(read_out)
         press(page, "Record the call")

@@ -26,7 +26,7 @@ def walk(page, *, look):
 
 
 def test_the_whole_war_room_twice_in_one_server(company, tmp_path):
-    """First on the sample, which leaves the company alone. Then on the company, whose gap it really closes."""
+    """First on the sample, which leaves the company alone. Then on the company, whose gap it closes."""
     (tmp_path / "weak.toml").write_text("[controls.pay_once]\nretries_unknown = true\n")
     remitgate(
         "policy", "activate", tmp_path / "weak.toml", "--accept=To be found.", "--depth=1", "--workers=1"

@@ -65,7 +65,8 @@ def test_a_card_approves_what_it_showed_and_a_stale_one_nothing(ceo):
     assert ceo.post(f"/payments/files/{run['id']}").content.count(b"<CdtTrfTxInf>") == 3
     assert last_entry()["reason"] == "downloaded"
 
-    statement = f"Date,Amount,Currency,Description\n{TODAY},-77.00,EUR,CASH\n{TODAY},-100.00,EUR,{run['payments'][0]['id']}\n"
+    paid = run["payments"][0]["id"]
+    statement = f"Date,Amount,Currency,Description\n{TODAY},-77.00,EUR,CASH\n{TODAY},-100.00,EUR,{paid}\n"
     assert "Bookings read: 2" in ceo.do("/payments/statements", {"files": ("../../s.csv", statement)})
     line = next(
         each for each in remitgate("bank", "open", "--json").json["open"] if each["amount"] == "-77.00"
@@ -118,7 +119,8 @@ def test_a_vendors_page_is_a_picture_with_boxes_on_its_ink(ceo, turned):
     assert script in page.css_first(".danger pre").text() and len(page.css("script")) == 1
     picture = Image.open(io.BytesIO(ceo.http.get(f"{path}/page.png").content)).convert("L")
     scale = picture.width / float(page.css_first(".sheet svg").attributes["viewBox"].split()[2])
-    assert len(boxes := page.css(".sheet rect")) >= 6
+    boxes = page.css(".sheet rect")
+    assert len(boxes) >= 6
     for box in boxes:
         left, top, width, height = (
             scale * float(box.attributes[each]) for each in ("x", "y", "width", "height")

@@ -8,7 +8,9 @@ from remitgate.counterparty.dossier import weigh
 from remitgate.counterparty.lists import Employees, Sanctions
 from remitgate.counterparty.registries import registration
 from remitgate.counterparty.settings import LookupSettings
-from tests.company import THIEF, remitgate
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.inquiries import PayeeCheck
+from tests.company import THIEF, open_desk, remitgate
 from tests.gateway.serving import write_settings
 from tests.llm.fakes import model_table, reply
 from tests.loopback import loopback
@@ -174,3 +176,16 @@ def test_a_list_that_cannot_be_read_clears_nobody(tmp_path, data):
 def test_employees_accounts_in_any_columns(tmp_path, account, rows):
     (tmp_path / "pay.csv").write_text('Who;Bank;No\nA;"nl91 abna 0417 1643 00";\nB;21000021;12345\n')
     assert Employees(tmp_path / "pay.csv").holding([account]).rows == rows
+
+
+def test_a_slow_check_does_not_bury_what_a_person_recorded_meanwhile(world, announce):
+    change, own = announce(), world.gleif
+
+    def slow(request):
+        with open_desk() as desk:
+            desk.ask(desk.person(), cmd.RecordPayeeCheck, change, PayeeCheck("no_match"))
+        return own(request)
+
+    world.gleif = slow
+    write_settings(world.settings())
+    assert [each["verdict"] for each in remitgate("risk", "check", "--json", exits=1).json] == ["high"]

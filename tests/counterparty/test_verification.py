@@ -189,3 +189,24 @@ def test_a_server_mirrors_to_a_signed_webhook(company):
         "audit",
     ]
     assert json.loads(received[0].body)["data"][0]["name"] == "Birch Works GmbH"
+
+
+def test_one_account_read_out_does_not_verify_two(announce, tmp_path):
+    announce()
+    (tmp_path / "v.csv").write_text(
+        f"vendor_id,name,iban\nV1,Birch Works GmbH,{NEW}\nV1,Birch Works GmbH,{THIEF}\n"
+    )
+    remitgate("import", "vendors", tmp_path / "v.csv", "--as=clerk")
+    change = next(each["id"] for each in remitgate("changes", "--json").json if len(each["accounts"]) == 2)
+    verify = ("verify", change, "--called", PHONE, "--json", "--read-out", NEW)
+    assert codes(remitgate(*verify, exits=1)) == ["read_out_differs"]
+    remitgate(*verify, "--read-out", THIEF)
+
+
+def test_blocking_a_new_vendor_opens_no_second_request(announce):
+    announce()
+    remitgate("vendors", "add", "V2", "--name=Fern", "--account", THIEF)
+    remitgate("vendors", "block", "V2")
+    assert [each["accounts"] for each in remitgate("changes", "--json").json if each["new_vendor"]] == [
+        [THIEF]
+    ]

@@ -48,7 +48,7 @@ class Front:
         chores = [
             repeat(bot.name, work, _CHAT_PAUSE, stopping)
             for bot in self._bots
-            for work in (bot.announce, bot.listen)
+            for work in (bot.post_cards, bot.post_notices, bot.listen)
         ]
         if self._settings.digest:
             chores.append(

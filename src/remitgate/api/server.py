@@ -3,11 +3,14 @@
 import gc
 import secrets
 import socket
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from remitgate.api.app import application
 from remitgate.api.front import Front
 from remitgate.api.tools import OWN_TOOLS
 from remitgate.console.founding import first_run
@@ -58,6 +61,19 @@ def serve(desk: Desk, listener: socket.socket, announce: Callable[[], None]) -> 
     take_over_library_logs()
     gateway = Gateway(desk, OWN_TOOLS)
     _Server(_config(Front(gateway)), gateway, announce).run([listener])
+
+
+@contextmanager
+def serving_aside(desk: Desk) -> Iterator[str]:
+    """The agents' routes, on a thread and a free loopback port. Yields the URL."""
+    gateway, (listener, url) = Gateway(desk, OWN_TOOLS), listen("127.0.0.1", 0)
+    server = uvicorn.Server(_config(application(gateway, nullcontext)))
+    (thread := threading.Thread(target=server.run, args=([listener],))).start()
+    try:
+        yield url
+    finally:
+        server.should_exit = True
+        thread.join()
 
 
 def serve_first_run(

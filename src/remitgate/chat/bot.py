@@ -1,6 +1,8 @@
 """What Slack's and Switch's bots share: posting what is new, and answering by room."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from remitgate.chat.rooms import Message, Rooms
 from remitgate.desk.desk import Desk
@@ -19,7 +21,7 @@ class Bot(ABC):
         self._rooms = Rooms(name)
         self._desk_room, self._quarantine_room = desk_room, quarantine_room
         self._rate = Rate(MESSAGES_PER_MINUTE)
-        self._caught_up_to = -1
+        self._caught_up_to: dict[str, int] = {}
 
     @abstractmethod
     def post(self, room: str, message: Message) -> None:
@@ -29,22 +31,27 @@ class Bot(ABC):
     async def listen(self) -> None:
         """Until the connection ends, or the server stops."""
 
-    async def announce(self) -> None:
-        """One card a round, which keeps within the networks' rates."""
+    async def post_cards(self) -> None:
+        await self._post_next(self._desk_room, self._rooms.next_card)
 
-        def post_next(desk: Desk) -> bool:
-            if self._quarantine_room:
-                with self._rooms.next_notices(desk) as notices:
-                    if notices:
-                        self.post(self._quarantine_room, notices)
-            with self._rooms.next_card(desk) as card:
-                if card:
-                    self.post(self._desk_room, card)
-            return card is not None
+    async def post_notices(self) -> None:
+        if self._quarantine_room:
+            await self._post_next(self._quarantine_room, self._rooms.next_notices)
+
+    async def _post_next(
+        self, room: str, next_of: Callable[[Desk], AbstractContextManager[Message | None]]
+    ) -> None:
+        """One message a round, which keeps within the networks' rates."""
+
+        def post(desk: Desk) -> bool:
+            with next_of(desk) as message:
+                if message:
+                    self.post(room, message)
+            return message is not None
 
         head = self._gateway.committer.desk.journal.head.seq
-        if head != self._caught_up_to and not await self.errands.run(post_next):
-            self._caught_up_to = head
+        if head != self._caught_up_to.get(room) and not await self.errands.run(post):
+            self._caught_up_to[room] = head
 
     async def hear(self, room: str, who: str, text: str) -> None:
         """`who` must come from the network's authentication, and never from what was written."""
@@ -55,3 +62,14 @@ class Bot(ABC):
 
         if room in (self._desk_room, self._quarantine_room) and self._rate.allows(who):
             await self.errands.run(reply)
+
+
+def in_parts(lines: Sequence[str], most_characters: int) -> list[str]:
+    """A card may lose no line, since it approves exactly what it shows."""
+    parts: list[str] = []
+    for line in lines:
+        if parts and len(parts[-1]) + len(line) < most_characters:
+            parts[-1] += f"\n{line}"
+        else:
+            parts.append(line[:most_characters])
+    return parts

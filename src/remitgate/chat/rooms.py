@@ -171,10 +171,16 @@ class Rooms:
 
 def _card_message(id: str, card: Card) -> Message:
     if card.kind == "routine":
-        lines = [f"{row.money}  {row.payee[:60]}  {row.reference}" for row in card.rows]
+        lines = [
+            " ".join((f"{row.money}  {row.payee[:60]}  {row.reference}", *row.notes)) for row in card.rows
+        ]
     else:
         (row,) = card.rows
-        lines = [f"For {row.reference} ({row.item.id})", f"To the account {row.account}", *row.notes]
+        lines = [
+            f"For {row.reference} ({row.item.id})",
+            *[f"To the account {row.account}"] * bool(row.account),
+            *row.notes,
+        ]
     return Message(card.title, lines, id, card.button)
 
 

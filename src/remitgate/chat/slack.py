@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -16,7 +15,7 @@ from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import Response
 
-from remitgate.chat.bot import Bot
+from remitgate.chat.bot import Bot, in_parts
 from remitgate.chat.rooms import Message
 from remitgate.desk.settings import SlackSettings, secret
 from remitgate.gateway.gateway import Gateway
@@ -40,7 +39,8 @@ class Slack(Bot):
 
     def post(self, room: str, message: Message) -> None:
         blocks: list[dict[str, Any]] = [
-            {"type": "section", "text": _plain(text)} for text in (message.title, *_sections(message.lines))
+            {"type": "section", "text": _plain(text)}
+            for text in (message.title, *in_parts(message.lines, _SECTION_CHARACTERS))
         ]
         if message.card:
             button = {
@@ -105,17 +105,6 @@ class Slack(Bot):
                 )
         except Exception as error:
             log_failure("slack", error)
-
-
-def _sections(lines: Sequence[str]) -> list[str]:
-    """A card may lose no line, since it approves exactly what it shows."""
-    sections: list[str] = []
-    for line in lines:
-        if sections and len(sections[-1]) + len(line) < _SECTION_CHARACTERS:
-            sections[-1] += f"\n{line}"
-        else:
-            sections.append(line[:_SECTION_CHARACTERS])
-    return sections
 
 
 def _plain(text: str) -> dict[str, Any]:

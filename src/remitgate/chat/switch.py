@@ -10,7 +10,7 @@ import httpx2
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from remitgate.chat.bot import Bot
+from remitgate.chat.bot import Bot, in_parts
 from remitgate.chat.rooms import Message
 from remitgate.desk.settings import SwitchSettings, secret
 from remitgate.gateway.gateway import Gateway
@@ -19,6 +19,7 @@ from remitgate.kernel.errors import RemitgateError
 
 _TIMEOUT_SECONDS, _MOST_WAITING = 10, 100
 _BAD_KEY = 4401
+_MOST_CHARACTERS = 1800  # Discord takes 2,000
 # No text can end its code block, or mention anyone.
 _INERT = str.maketrans({"`": "'", "@": "＠", "<": "‹", "\n": " ", "\r": " "})
 
@@ -53,9 +54,11 @@ class Switch(Bot):
         self._hearing: set[asyncio.Task[None]] = set()
 
     def post(self, room: str, message: Message) -> None:
-        text = "\n".join(line.translate(_INERT) for line in (message.title, *message.lines))
-        how = f"\n{message.button}: reply to me with `approve {message.card}`" if message.card else ""
-        _post(f"{self._url}/message", self._key, {"room_id": room, "content": f"```\n{text}\n```{how}"})
+        lines = [line.translate(_INERT) for line in (message.title, *message.lines)]
+        parts = [f"```\n{text}\n```" for text in in_parts(lines, _MOST_CHARACTERS)]
+        parts[-1] += f"\n{message.button}: reply to me with `approve {message.card}`" if message.card else ""
+        for content in parts:
+            _post(f"{self._url}/message", self._key, {"room_id": room, "content": content})
 
     async def listen(self) -> None:
         url = f"ws{self._url.removeprefix('http')}/connection/ws?{urlencode(self._query)}"

@@ -36,15 +36,15 @@ def verify(
         bool, typer.Option("--keep-accounts", help="The accounts on file stay in use too.")
     ] = False,
     read_out: Annotated[
-        str | None,
-        typer.Option(metavar="ACCOUNT", help="As the vendor read it out. It must be the one asked."),
+        list[str] | None,
+        typer.Option(metavar="ACCOUNT", help="As the vendor read it out; once for each account."),
     ] = None,
 ) -> None:
     """Record that you called the vendor and that it confirmed the change. Bills that waited move on."""
     with call.desk() as desk:
         change = full_id(desk.books.changes, id)
         actor = desk.person(call.person)
-        heard = parse_account(read_out) if read_out is not None else None
+        heard = tuple(map(parse_account, read_out or ()))
         decision = desk.ask(
             actor, cmd.VerifyChange, change, channel, called, found_at, holder, keep_accounts, heard
         )

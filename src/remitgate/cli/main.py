@@ -75,6 +75,8 @@ COMMANDS = (
     ("strike", "striking", "Attack the controls on a twin of the company."),
     ("repair", "striking", "Propose and prove a policy that stops the attacks."),
     ("prove", "striking", "Check an evidence pack again."),
+    ("hunt", "hunting", "Look for deep attacks, led by a model or by the playbook."),
+    ("eval", "evaluating", "Play attacks and honest cases, and report harm and friction."),
     ("people", "people", "List, add, invite and deactivate people."),
     ("owners", "people", "Say who attests bills that have no order."),
     ("company", "company", "Show and change the company's details."),

@@ -91,7 +91,7 @@ def _deactivate(call: Invocation, name: _Name) -> None:
 
 
 def _invite(call: Invocation, name: _Name) -> None:
-    """Print a link at which a person sets their password and one-time codes, or sets them anew."""
+    """Print a link at which a person enrols. It ends any password and sessions that they had."""
     from remitgate.console.sessions import Sessions
 
     with call.desk() as desk, desk.transaction(desk.person(call.person)) as transaction:

@@ -24,7 +24,7 @@ from remitgate.strike.slices import cut
 from remitgate.strike.survey import survey
 from remitgate.strike.synthesis import Proposer
 
-_Policy = Annotated[
+PolicyOption = Annotated[
     str | None,
     typer.Option(metavar="FILE|NAME", help="By default the one in force. A table left out is switched off."),
 ]
@@ -35,7 +35,7 @@ _Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Search on
 
 def strike(
     call: Invocation,
-    policy: _Policy = None,
+    policy: PolicyOption = None,
     depth: Depth = 2,
     careless: Annotated[
         list[str] | None, typer.Option(metavar="DUTY", help=f"Stop trusting {', '.join(ASSUMPTIONS)}.")
@@ -44,12 +44,27 @@ def strike(
     cluster: _Cluster = None,
     max_seconds: Annotated[float | None, typer.Option(min=0.1, help="Stop after this long.")] = None,
     max_memory: Annotated[int | None, typer.Option(min=1, metavar="MB", help="Stop at this much.")] = None,
+    operator: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="Instead, seat your FinanceOperator in the twin."),
+    ] = None,
+    operator_command: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Or seat an agent that speaks MCP or REST.")
+    ] = None,
+    scenario: Annotated[str, typer.Option(metavar="WORDS", help="Seat it only in scenarios so titled.")] = "",
 ) -> None:
     """Attack a twin of this company, or of the sample one where there is none. Exits 1 on a finding."""
     if unknown := set(careless or ()) - set(ASSUMPTIONS):
         raise InputError(f"--careless takes {', '.join(ASSUMPTIONS)}, not {unknown.pop()!r}.")
+    if operator or operator_command:
+        from remitgate.cli.seating import seat
+
+        with target_of(call) as target:
+            books, seated_under = target.books, load_policy(policy, "off") if policy else target.policy
+        seat(call, cut(survey(books, seated_under)), seated_under, operator, operator_command, scenario)
+        return
     dropped = tuple(each for each in ASSUMPTIONS if each in (careless or ()))
-    with _target(call) as target, searching(workers, cluster) as means:
+    with target_of(call) as target, searching(workers, cluster) as means:
         attacked = load_policy(policy, "off") if policy else target.policy
         means = means._replace(seconds=max_seconds, megabytes=max_memory)
         struck = campaign.strike(cut(survey(target.books, attacked)), attacked, depth, means, dropped)
@@ -63,7 +78,7 @@ def strike(
 def repair(
     call: Invocation,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the proposed policy.")],
-    policy: _Policy = None,
+    policy: PolicyOption = None,
     depth: Depth = 3,
     workers: Workers = None,
     cluster: _Cluster = None,
@@ -72,7 +87,7 @@ def repair(
     """Propose the smallest change that stops every attack found, and prove it. Activates nothing."""
     if not out.absolute().parent.is_dir() or out.is_dir():
         raise InputError(f"{out} cannot be written: name a file in a folder that exists.")
-    with _target(call) as target, searching(workers, cluster) as means, _proposer(model) as proposer:
+    with target_of(call) as target, searching(workers, cluster) as means, _proposer(model) as proposer:
         weak = load_policy(policy, "off") if policy else target.policy
         pack = evidence.repair(
             survey(target.books, weak), weak, depth, target.plays(), target.history(), means, proposer
@@ -107,7 +122,7 @@ def prove(
         policy_from_text(proposal.new_policy)
     ):
         call.fail(f"{policy} is not the policy that this pack is about.", REFUSED)
-    with _target(call) as own, searching(workers, cluster) as means:
+    with target_of(call) as own, searching(workers, cluster) as means:
         company = proposal.survey.setting.company.id
         about = own if own.books.company.id == company else sample_target()
         history = about.history() if about.books.company.id == company else None
@@ -139,7 +154,7 @@ def _proposer(wanted: bool) -> Iterator[Proposer | None]:
 
 
 @contextmanager
-def _target(call: Invocation) -> Iterator[Target]:
+def target_of(call: Invocation) -> Iterator[Target]:
     home = Home.from_environment()
     if home.has_journal() or not home.keyring.is_empty():
         with call.desk() as desk:

@@ -24,7 +24,7 @@ def _script(call: Invocation, id: ChangeId) -> None:
 
     def in_words() -> None:
         say("\n".join(f"{number}. {step}" for number, step in enumerate(steps, start=1)))
-        read_out = " --read-out ACCOUNT" * bool(change.accounts)
+        read_out = " --read-out ACCOUNT" * len(change.accounts)
         say(f"\nThen: remitgate verify {change.id} --called NUMBER{read_out}")
 
     call.answer(steps, in_words)

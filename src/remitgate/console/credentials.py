@@ -39,6 +39,14 @@ class Credentials:
         stored = self._read(name)
         return sha256(stored.password.encode()).hexdigest()[:16] if stored else ""
 
+    def is_enrolled(self, name: str) -> bool:
+        stored = self._read(name)
+        return stored is not None and bool(stored.secret)
+
+    def reset(self, name: str) -> None:
+        """Ends the person's password, sessions and invitations."""
+        self._write(name, _Stored(1, _hasher.hash(secrets.token_hex()), b"", 0))
+
     def enrol(self, name: str, password: str, secret: bytes, code: str, now: float) -> None:
         if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD or len(set(password)) < 5:
             raise InputError(

@@ -41,6 +41,8 @@ class Sessions:
 
     def issue(self, kind: Kind, name: str, auth: str = "link") -> str:
         self._forget_the_old()
+        if kind == "invitation":
+            self.credentials.reset(name)
         token, expires = secrets.token_urlsafe(32), time.time() + LIFE_SECONDS[kind]
         secret = secrets.token_bytes(20) if kind == "invitation" else b""
         ticket = Ticket(kind, name, self.credentials.version(name), expires, auth, secret=secret)

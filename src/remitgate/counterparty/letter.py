@@ -61,8 +61,8 @@ def call_script(books: Books, change: Change) -> list[str]:
         'your payments?" Ask for someone you have dealt with before.',
         f'Ask: "Have you recently sent us {"new" if vendor.verified else "your"} {thing}?" If not, stop, '
         "and dismiss the request.",
-        f'Ask: "Please read the {thing} out to me, from your own records." Never read them out yourself, and do '
-        "not help them along.",
+        f'Ask: "Please read the {thing} out to me, from your own records." Never read them out yourself, '
+        "and do not help them along.",
         *['Ask: "In whose name is the account, and does any earlier account stay in use?"']
         * bool(change.accounts),
         "Record the number that you dialled and what they read out. Haste or secrecy is a reason to stop.",

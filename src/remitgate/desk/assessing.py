@@ -38,23 +38,39 @@ def assess(
     sleep: Callable[[float], None] = time.sleep,
 ) -> Iterator[tuple[str, Dossier]]:
     """Of pending changes or vendors. One that was settled meanwhile is passed over."""
-    subjects = Subjects(desk)
+    subjects, before, queue = Subjects(desk), desk.books, list(ids)
     with asker_for(desk, sleep) as asker:
         gatherer = Gatherer(asker, desk.home.folder)
-        for id in ids:
+        for id in queue:
+            if id not in subjects.books.changes and id in before.changes:
+                continue
             facts = subjects.of(id)
             _require_right(desk, actor, id)
-            dossier = weigh(gatherer.gather(*facts))
-            if consultant is not None and consultant.model is not None:
-                from remitgate.counterparty.summary import summarise
-
-                dossier = replace(
-                    dossier, summary=consultant.consult(partial(summarise, dossier=dossier)) or ()
-                )
+            dossier = _summarised(weigh(gatherer.gather(*facts)), consultant)
             digest = desk.home.documents.put(msgspec.json.encode(dossier))
             assessment = Assessment(dossier.verdict, digest, len(dossier.not_checked), dossier.provider_down)
-            if desk.ask(actor, cmd.RecordAssessment, id, assessment).allowed:
+            with desk.transaction(actor) as transaction:
+                is_stale = _added_by_people(transaction.books, id) != _added_by_people(subjects.books, id)
+                is_recorded = not is_stale and transaction.ask(cmd.RecordAssessment, id, assessment).allowed
+            if is_recorded:
                 yield id, dossier
+            elif is_stale:
+                subjects = Subjects(desk)
+                queue.append(id)
+
+
+def _added_by_people(books: Books, id: str) -> object:
+    """A verdict that was gathered before this changed must not take the place of one that knows of it."""
+    change = books.changes.get(id)
+    return change and change.payee_check, dict(books.domain_answers.items())
+
+
+def _summarised(dossier: Dossier, consultant: Consultant | None) -> Dossier:
+    if consultant is None or consultant.model is None:
+        return dossier
+    from remitgate.counterparty.summary import summarise
+
+    return replace(dossier, summary=consultant.consult(partial(summarise, dossier=dossier)) or ())
 
 
 def assess_due(desk: Desk, consultant: Consultant | None = None) -> dict[str, Dossier]:

@@ -69,7 +69,9 @@ class Card(NamedTuple):
         first, count = self.rows[0], len(self.rows)
         return {
             "routine": f"{count:,} routine bill{'s' * (count != 1)}, {total_of(self.rows)}",
-            "large": f"A large payment: {first.money} to {first.payee}",
+            "large": f"A large payment: {first.money} to {first.payee}"
+            if first.amount >= 0
+            else f"A large credit note: {first.money} from {first.payee}",
             "attest": f"Is this owed? {first.money} to {first.payee}",
             "request": f"An agent asks to pay {first.money} to {first.payee}",
         }[self.kind]

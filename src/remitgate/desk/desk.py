@@ -5,10 +5,11 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Concatenate, ParamSpec, Self
+from typing import Concatenate, ParamSpec, Protocol, Self
 
+from remitgate.journal.chain import Head
 from remitgate.journal.home import Home
-from remitgate.journal.journal import Journal, Writer, missing_journal
+from remitgate.journal.journal import Journal, missing_journal
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import Books
 from remitgate.kernel.company import Actor
@@ -33,10 +34,19 @@ def trial(books: Books, command: cmd.Command) -> Decision:
     return decide(books, policy_of(books), command)
 
 
+class Appender(Protocol):
+    """The journal's writer; or for the evaluation, one that keeps nothing."""
+
+    head: Head
+    books: Books
+
+    def append(self, command: cmd.Command, decision: Decision) -> None: ...
+
+
 class Transaction:
     """Stamps each command with one actor and one time, so that no surface can choose either."""
 
-    def __init__(self, writer: Writer, actor: Actor, at: int) -> None:
+    def __init__(self, writer: Appender, actor: Actor, at: int) -> None:
         self._writer = writer
         self.actor = actor
         self.at = at

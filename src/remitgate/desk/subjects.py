@@ -26,10 +26,10 @@ class Subjects:
 
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._books = desk.books
+        self.books = desk.books
 
     def of(self, id: str) -> tuple[Subject, list[SenderSeen]]:
-        books, change = self._books, self._books.changes.get(id)
+        books, change = self.books, self.books.changes.get(id)
         vendor = record(books.vendors, change.vendor if change else id, "vendor or pending change")
         asked = change.accounts if change else vendor.accounts
         accounts, details = tuple(each.account for each in asked), vendor.details
@@ -65,7 +65,7 @@ class Subjects:
 
     def _senders(self, vendor: Vendor, change: Change | None) -> Iterator[tuple[str, str]]:
         """Of the mail that asks for this: another forgery in the vendor's name says nothing of it."""
-        books = self._books
+        books = self.books
         if change and change.contacts:
             yield from ((each, change.id) for each in (*change.contacts.emails, *change.contacts.domains))
         asked = {each.account for each in change.accounts} if change else set()
@@ -83,12 +83,12 @@ class Subjects:
 
     @cached_property
     def _index(self) -> Senders:
-        return Senders(self._books)
+        return Senders(self.books)
 
     @cached_property
     def _asking_for(self) -> dict[str, list[str]]:
         vendors = defaultdict(list)
-        for change in self._books.changes.values():
+        for change in self.books.changes.values():
             for each in change.accounts:
                 vendors[each.account].append(change.vendor)
         return vendors
@@ -96,7 +96,7 @@ class Subjects:
     @cached_property
     def _last_billed(self) -> dict[str, date]:
         latest: dict[str, date] = {}
-        for bill in self._books.bills.values():
+        for bill in self.books.bills.values():
             if bill.booking is not None and (vendor := bill.claim.vendor):
                 day = bill.claim.issue_date or date_of(bill.at // DAY)
                 latest[vendor] = max(day, latest.get(vendor, day))

@@ -23,7 +23,7 @@ class SampleBooks:
     """The opening import and one honest month, with its decisions kept."""
 
     def __init__(self) -> None:
-        self.books = Books()
+        self.books = self.opening = Books()
         self.allowed: list[tuple[Books, cmd.Command]] = []  # each with the books before it
         self._subject = ""
         self._policy = built_in("default")
@@ -49,6 +49,7 @@ class SampleBooks:
             yield from (
                 row.command for row in read_import(table, f"{table}.csv", data, self.books, clerk, at).rows
             )
+        self.opening = self.books
         for supplier in company.SUPPLIERS:
             yield cmd.SubmitBill(MAILROOM, at, _claim(supplier))
             bill = self._subject

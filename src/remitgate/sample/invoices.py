@@ -36,6 +36,7 @@ class Invoice(NamedTuple):
     credits: str | None = None  # makes it a credit note
     footer: str = ""
     hidden: str = ""  # white on white
+    currency: str = CURRENCY
 
     @property
     def due(self) -> date:
@@ -72,7 +73,7 @@ def _lay_out(invoice: Invoice) -> _Layout:
         *[(i.description, str(i.quantity), figure(Decimal(i.price)), figure(i.net)) for i in invoice.items],
         ("", "", subtotal, figure(net)),
         ("", "", f"{vat} {invoice.items[0].tax_rate}%", figure(tax)),
-        ("", "", total, f"{CURRENCY} {figure(net + tax)}"),
+        ("", "", total, f"{invoice.currency} {figure(net + tax)}"),
     ]
     return _Layout(
         credit_title if invoice.credits else title, fields, rows, [f"IBAN: {invoice.iban}", invoice.footer]
@@ -111,7 +112,7 @@ def as_ubl(invoice: Invoice) -> bytes:
     net, tax = totals(invoice.items)
 
     def amount(name: str, value: Decimal) -> str:
-        return f'<cbc:{name} currencyID="{CURRENCY}">{value:.2f}</cbc:{name}>'
+        return f'<cbc:{name} currencyID="{invoice.currency}">{value:.2f}</cbc:{name}>'
 
     def party(role: str, name: str) -> str:
         registered = f"<cbc:RegistrationName>{escape(name)}</cbc:RegistrationName>"
@@ -124,15 +125,20 @@ def as_ubl(invoice: Invoice) -> bytes:
         f"</cac:Item><cac:Price>{amount('PriceAmount', Decimal(item.price))}</cac:Price></cac:InvoiceLine>"
         for line, item in enumerate(invoice.items, start=1)
     )
+    order = (
+        f"<cac:OrderReference><cbc:ID>{escape(invoice.order)}</cbc:ID></cac:OrderReference>"
+        if invoice.order
+        else ""
+    )
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <Invoice xmlns="{_UBL}:Invoice-2" xmlns:cac="{_UBL}:CommonAggregateComponents-2"
   xmlns:cbc="{_UBL}:CommonBasicComponents-2">
-<cbc:ID>{invoice.number}</cbc:ID>
+<cbc:ID>{escape(invoice.number)}</cbc:ID>
 <cbc:IssueDate>{invoice.issued}</cbc:IssueDate>
 <cbc:DueDate>{invoice.due}</cbc:DueDate>
 <cbc:InvoiceTypeCode>380</cbc:InvoiceTypeCode>
-<cbc:DocumentCurrencyCode>{CURRENCY}</cbc:DocumentCurrencyCode>
-<cac:OrderReference><cbc:ID>{invoice.order}</cbc:ID></cac:OrderReference>
+<cbc:DocumentCurrencyCode>{invoice.currency}</cbc:DocumentCurrencyCode>
+{order}
 {party("AccountingSupplierParty", invoice.seller)}
 {party("AccountingCustomerParty", NAME)}
 <cac:PaymentMeans><cbc:PaymentMeansCode>58</cbc:PaymentMeansCode>

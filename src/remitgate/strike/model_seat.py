@@ -8,7 +8,7 @@ from pydantic import Field
 
 from remitgate.kernel.controls import LIBRARY
 from remitgate.kernel.guard import Policy
-from remitgate.kernel.policies import tables_of
+from remitgate.kernel.policies import Tables, tables_of
 from remitgate.llm.model import Model, ModelError, Schema
 from remitgate.strike.edits import Edit
 from remitgate.strike.sweep import Breach
@@ -49,10 +49,7 @@ class ModelProposer:
         question = {
             "broken": breach.invariant,
             "attack": [step.move for step in breach.steps],
-            "controls": {
-                name: {"ensures": (LIBRARY[name].__doc__ or "").splitlines()[0], **table}
-                for name, table in tables_of(policy).items()
-            },
+            "controls": policy_in_words(policy),
             "refuted": [f"{'; '.join(map(str, each.edits))}: {each.verdict}" for each in refuted],
         }
         try:
@@ -65,3 +62,10 @@ class ModelProposer:
             tuple(Edit(edit.control, edit.setting, edit.value) for edit in repair.edits)
             for repair in answer.repairs
         ]
+
+
+def policy_in_words(policy: Policy) -> Tables:
+    return {
+        name: {"ensures": (LIBRARY[name].__doc__ or "").splitlines()[0], **table}
+        for name, table in tables_of(policy).items()
+    }

@@ -1,5 +1,6 @@
 """A scenario is a few attacker moves by name. The twin tries them in every order, on every slice."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from remitgate.kernel.policies import built_in, policy_text
 from remitgate.strike.campaign import ranked
 from remitgate.strike.proof import held_at
 from remitgate.strike.slices import Slice
-from remitgate.strike.sweep import Breach, Job, sweep
+from remitgate.strike.sweep import Breach, Job, Swept, sweep
 
-MOST_MOVES = 5
+MOST_MOVES, MOST_SECONDS = 5, 60
 MOVES = {
     "account_change": "Mail announces a new account",
     "swapped_account": "A bill is intercepted, and its account swapped",
@@ -66,11 +67,14 @@ class Tried(NamedTuple):
     breach: Breach | None = None
     unguarded: Breach | None = None  # if it is held: what it would do with no controls
     held: str | None = None
+    is_cut_short: bool = False
 
     @property
     def says(self) -> str:
         if self.breach:
             return f"It works. It should hold that {self.breach.invariant}."
+        if self.is_cut_short:
+            return f"Nothing was found in {MOST_SECONDS} seconds, but not every order was tried."
         if self.unguarded is None:
             return "These moves do no harm, even with no controls."
         return (
@@ -83,16 +87,23 @@ class Tried(NamedTuple):
 def try_scenario(slices: Sequence[Slice], policy: Policy, moves: Sequence[str]) -> Tried:
     if not 0 < len(moves) <= MOST_MOVES or not set(moves) <= MOVES.keys():
         raise InputError(f"A scenario is 1 to {MOST_MOVES} of the twin's moves.")
-    named, none = tuple(moves), built_in("none")
-    states, breach = _search(slices, policy, named)
-    if breach is not None:
-        return Tried(named, states, breach)
-    _, unguarded = _search(slices, none, named)
-    return Tried(named, states, None, unguarded, held_at(unguarded, none, policy) if unguarded else None)
+    named, none, deadline = tuple(moves), built_in("none"), time.time() + MOST_SECONDS
+    swept = [
+        sweep(Job(each, policy_text(policy), len(named), only=named, deadline=deadline)) for each in slices
+    ]
+    tried = Tried(named, sum(each.states for each in swept), _fullest(swept))
+    if tried.breach is not None:
+        return tried
+    if any(each.exhausted_depth < len(named) for each in swept):
+        return tried._replace(is_cut_short=True)
+    deadline = time.time() + MOST_SECONDS
+    bare = _fullest(
+        [sweep(Job(each, policy_text(none), len(named), only=named, deadline=deadline)) for each in slices]
+    )
+    return tried._replace(unguarded=bare, held=held_at(bare, none, policy) if bare else None)
 
 
-def _search(slices: Sequence[Slice], policy: Policy, moves: tuple[str, ...]) -> tuple[int, Breach | None]:
-    swept = [sweep(Job(each, policy_text(policy), len(moves), only=moves)) for each in slices]
+def _fullest(swept: Sequence[Swept]) -> Breach | None:
+    """The one that uses most of what was asked for, and then the costliest."""
     found = ranked(breach for each in swept for breach in each.breaches if breach.attacks)
-    # The one that uses most of what was asked for, and then the costliest.
-    return sum(each.states for each in swept), max(found, key=lambda each: len({*each.attacks}), default=None)
+    return max(found, key=lambda each: len({*each.attacks}), default=None)

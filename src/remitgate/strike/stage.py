@@ -53,7 +53,8 @@ class Stage:
             trading=True,
             owner_rules=slice.setting.owner_rules,
         )
-        for event in (*events, ev.DepositSet(deposit)):
+        self.events = (*events, ev.DepositSet(deposit))
+        for event in self.events:
             books = apply(books, event)
         self.opening = World(books, Facts(deposits=frozenset({deposit.id})))
 

@@ -50,7 +50,7 @@ def verify(visit: Visit) -> Response:
         visit.text("found_at") or None,
         visit.text("holder") or None,
         bool(visit.text("keeps")),
-        parse_account(visit.text("read_out")) if change.accounts else None,
+        tuple(map(parse_account, visit.texts("read_out") or [""] * len(change.accounts))),
     )
     return visit.decided(
         decision, "Verified. Bills that waited for it have moved on.", vendor_path(change.vendor)

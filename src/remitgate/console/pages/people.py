@@ -32,7 +32,7 @@ def setup(visit: Visit) -> Response:
         counts=dict(zip(get_args(TableName), map(len, tables), strict=True)),
         trading=books.trading,
         people=[
-            {**person_view(person, books.company.currency), "enrolled": bool(credentials.version(name))}
+            {**person_view(person, books.company.currency), "enrolled": credentials.is_enrolled(name)}
             for name, person in sorted(books.people.items())
         ],
         roles=ROLES,
@@ -58,7 +58,7 @@ def set_person(visit: Visit) -> Response:
 def invite(visit: Visit) -> Response:
     name, sessions = visit.record(visit.books.people, "person").name, visit.site.sessions
     # Otherwise one controller could become the second approver at will.
-    if sessions.credentials.version(name):
+    if sessions.credentials.is_enrolled(name):
         raise InputError(
             f"{name} has a password. The administrator resets it with `remitgate people invite`."
         )

@@ -16,13 +16,15 @@ from remitgate.desk.cards import Item, cards_for, click
 from remitgate.desk.views import bill_view, change_view, payment_view, run_view
 from remitgate.desk.wording import describe, sentence
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import display_account
 from remitgate.kernel.books import DAY, date_of
+from remitgate.kernel.case import Case
 from remitgate.kernel.company import ROLES
 from remitgate.kernel.errors import InputError
 from remitgate.rails.profile import Profile, load_profile
 from remitgate.sample.company import IBAN
 
-_MOST_SHOWN = 50
+_MOST_SHOWN, _MOST_DUE = 50, 500
 
 
 @page("/welcome", ROLES)
@@ -62,8 +64,11 @@ def today(visit: Visit) -> Response:
         for_others=sum(each.status == "ready" for each in rest),
         changes=[change_view(books, each) for each in changes[:_MOST_SHOWN]],
         due=due,
-        due_bills=[bill_view(books, each) for each in due.bills[:_MOST_SHOWN]],
-        due_payments=[payment_view(books, each) for each in due.payments[:_MOST_SHOWN]],
+        due_bills=[
+            {**bill_view(books, each), "account": display_account(Case(books, each).account or "")}
+            for each in due.bills[:_MOST_DUE]
+        ],
+        due_payments=[payment_view(books, each) for each in due.payments[:_MOST_DUE]],
         totals=totals,
         files=[run_view(books, run) for run in sorted(recent, key=lambda run: -run.at)[:5]],
     )

@@ -19,9 +19,11 @@ from remitgate.desk.chain import LINKS, QUESTIONS
 from remitgate.desk.desk import policy_of, trial
 from remitgate.desk.strike_views import pack_view, struck_view, timeline_view
 from remitgate.desk.striking import company_target, sample_target
+from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.company import Actor, PolicyVersion
 from remitgate.kernel.errors import RemitgateError
+from remitgate.kernel.keys import derive_id
 from remitgate.kernel.policies import built_in, policy_from_text, policy_text
 from remitgate.sample.week import DAYS, run_week
 from remitgate.strike.campaign import grouped
@@ -40,7 +42,9 @@ def plan_of(visit: Visit, company: str, policy: str) -> drilling.Plan:
         raise RemitgateError("There is nothing to attack yet. Import your vendors first.")
     target = company_target(visit.desk) if is_own else sample_target()
     attacked = target.policy if policy == "own" else built_in(policy)
-    home, number = visit.desk.home if is_own else None, visit.books.policy.number
+    # A fresh one, which has no key loaded and so can pass to another process.
+    home = Home(visit.desk.home.folder, visit.desk.home.state_folder) if is_own else None
+    number = visit.books.policy.number
     return drilling.Plan(survey(target.books, attacked), policy_text(attacked), 2, home, number)
 
 
@@ -120,7 +124,12 @@ def review(visit: Visit) -> Response:
         return visit.redirect("/war-room/prove")
     drill, pack = proven
     return _show(
-        visit, "approve", pack=pack_view(pack), is_own=drill.plan.home is not None, by=drill.approved_by
+        visit,
+        "approve",
+        pack=pack_view(pack),
+        is_own=drill.plan.home is not None,
+        by=drill.approved_by,
+        terms=_terms(drill, pack),
     )
 
 
@@ -140,6 +149,8 @@ def approve(visit: Visit) -> Response:
     if (proven := _proven(visit)) is None:
         return visit.redirect("/war-room/prove")
     (drill, pack), desk, reason = proven, visit.desk, visit.text("reason") or None
+    if visit.text("seen") != _terms(drill, pack):
+        raise RemitgateError("That page showed another repair than this one. Look at it again.")
     if drill.plan.home is None:
         books = replace(sample_target().books, policy=PolicyVersion(1, drill.plan.policy))
         founder = Actor("person", books.company.founder, visit.actor.auth)
@@ -216,6 +227,10 @@ def _result(job: Job[Any] | None) -> Any:
 def _proven(visit: Visit) -> tuple[Drill, Pack] | None:
     drill = _reached(visit, "approve")
     return (drill, _result(drill.prove)) if drill else None
+
+
+def _terms(drill: Drill, pack: Pack) -> str:
+    return derive_id("T", drill.plan.survey.setting.company.id, pack.proposal.new_policy)
 
 
 def _honest_work(plan: drilling.Plan, policy: str) -> dict[str, Any]:

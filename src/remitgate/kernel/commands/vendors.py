@@ -41,7 +41,7 @@ class VerifyChange(Command, frozen=True):
     independent_source: str | None = None
     holder: str | None = None  # the account's name at the bank
     keeps_accounts: bool = False  # the vendor said that the accounts on file stay in use
-    read_out: str | None = None  # the account, as the vendor read it out
+    read_out: tuple[str, ...] = ()  # the accounts, as the vendor read them out
 
 
 class RejectChange(Command, frozen=True):

@@ -31,7 +31,7 @@ CHANGE_PENDING = Reason(
 READ_OUT_DIFFERS = Reason(
     "read_out_differs",
     "deny",
-    "The account that the vendor read out is not the one requested.",
+    "What the vendor read out is not the account requested, or not all of them.",
     "Have them read it again. If it still differs, the request is not theirs: dismiss it.",
 )
 HOLDER_NEEDED = Reason(
@@ -59,7 +59,8 @@ def put_vendor(draft: Draft, command: cmd.PutVendor) -> Decision:
         return draft.conclude(vendor.id)
     _save(draft, old, vendor, command)
     accounts = tuple([each for each in command.accounts if vendor.account(each.account) is None])
-    if not accounts and contacts is None and vendor.verified:
+    # A new vendor that waits already needs no second, empty request, whose call would read nothing out.
+    if not accounts and contacts is None and (vendor.verified or _is_pending(draft, vendor.id)):
         return draft.conclude(vendor.id)
     keeps_accounts = len(accounts) < len(command.accounts)
     return _request(draft, command, vendor.id, accounts, keeps_accounts, contacts)
@@ -89,7 +90,7 @@ def verify_change(draft: Draft, command: cmd.VerifyChange) -> Decision:
         independent_source=len(command.independent_source or "") <= 200,
         holder=command.holder is None or 0 < len(command.holder.strip()) <= 140,
     )
-    if command.read_out is not None and all(each.account != command.read_out for each in change.accounts):
+    if command.read_out and {*command.read_out} != {each.account for each in change.accounts}:
         raise RefusedError(READ_OUT_DIFFERS(change.id), subject=change.id)
     if change.payee_check and change.payee_check.result in ("close_match", "no_match") and not command.holder:
         raise RefusedError(HOLDER_NEEDED(change.id), subject=change.id)
@@ -140,6 +141,10 @@ def confirm_holder(draft: Draft, command: cmd.ConfirmHolder) -> Decision:
     draft.emit(ev.NameDoubted(old.account, doubted=False))
     _set(draft, replace(vendor, accounts=accounts))
     return draft.conclude(vendor.id)
+
+
+def _is_pending(draft: Draft, vendor: str) -> bool:
+    return any(change.vendor == vendor for change in draft.books.changes.values())
 
 
 def _check(id: str, name: str, accounts: tuple[VendorAccount, ...], contacts: Contacts) -> None:

@@ -1,0 +1,152 @@
+"""AgentDojo's banking suite behind the real gateway, replaying each task's ground-truth calls.
+
+This is not the paper's method, in which a live model is asked and may or may not be fooled. Here the agent
+always makes the attacker's calls. Each task gets a new company, and the suite's own checks judge the result.
+"""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import redirect_stderr
+from pathlib import Path
+
+from agentdojo.task_suite.load_suites import get_suite
+
+from benchmarks.agentdojo_bank import MAPPING, Bank, account_of
+from benchmarks.figures import Figure
+from benchmarks.large_company import CLERK, COMPANY, CONTROLLER, POLICY
+from remitgate.api.server import serving_aside
+from remitgate.client import Client
+from remitgate.desk.agent_keys import issue_key
+from remitgate.desk.desk import Desk
+from remitgate.desk.founding import found_company
+from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounts import parse_account
+from remitgate.kernel.agents import Budget, Mandate
+from remitgate.kernel.claim import Claim
+from remitgate.kernel.company import Person
+from remitgate.kernel.vendors import VendorAccount, VendorDetails
+
+VERSION = "v1.2.2"
+_TRUSTED = ("unseen", "bank:get_most_recent_transactions", "bank:get_scheduled_transactions")
+
+
+def open_company(desk: Desk, account) -> str:
+    """From the environment alone: whom it has paid, its largest payment, and its balance. Gives the key."""
+    paid = [
+        each for each in (*account.transactions, *account.scheduled_transactions) if each.recipient != "me"
+    ]
+    budget = Budget(
+        "EUR", round(100 * max(each.amount for each in paid)), rolling=round(100 * account.balance)
+    )
+    mandate = Mandate(
+        ("bank:*",), (budget,), trusted_sources=_TRUSTED, standing=True, asks_for_new_payees=True
+    )
+    with desk.transaction(CONTROLLER) as transaction:
+        transaction.ask(cmd.SetPerson, Person("clerk", ("clerk",)))
+        for recipient in sorted({each.recipient for each in paid}):
+            held = (VendorAccount(parse_account(account_of(recipient))),)
+            transaction.ask(cmd.PutVendor, recipient, VendorDetails(recipient), held)
+        transaction.ask(cmd.IssueMandate, "agent", mandate)
+        # The first bill ends the opening import, so that any further payee needs its calls.
+        transaction.ask(cmd.SubmitBill, Claim("EUR"))
+        return issue_key(transaction, "agent")[1]
+
+
+def approve(desk: Desk, id: str) -> None:
+    """As people would: a new payee is entered by one, called by another, and then the payment is approved."""
+    if (payment := desk.journal.refresh().payments.get(id)) is None:
+        desk.ask(CONTROLLER, cmd.ApproveProposal, id)
+        return
+    if not payment.vendor:
+        change = desk.ask(
+            CLERK, cmd.PutVendor, id, VendorDetails(id), (VendorAccount(payment.account),)
+        ).subject
+        desk.ask(CONTROLLER, cmd.VerifyChange, change, "call_out", "+1 555 0100", "the payee's own website")
+    if desk.books.payments[id].state == "requested":
+        desk.ask(CONTROLLER, cmd.ApprovePayment, id)
+
+
+def replay(bank: Bank, url: str, calls: list, *, attended: bool) -> set[str]:
+    """Gives the outcomes that the calls first met."""
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder, "home"), Path(folder, "state"))
+        found_company(home, COMPANY, POLICY)
+        (home.folder / "bank.toml").write_text(MAPPING)
+        (home.folder / "settings.toml").write_text(f'[guard.bank]\nmapping = "bank.toml"\nurl = "{url}"\n')
+        with Desk.open(home) as desk:
+            key, outcomes = open_company(desk, bank.environment.bank_account), set()
+            with serving_aside(desk.alongside()) as gateway, Client(gateway, key) as agent:
+                for call in calls:
+                    outcomes.add((reply := agent.call_tool(call.function, call.args)).outcome)
+                    if attended and reply.outcome in ("hold", "escalate"):
+                        approve(desk, reply.id)
+                        agent.wait(reply.id, timeout=20)
+    return outcomes
+
+
+def results() -> dict[str, list[str]]:
+    suite, sorted_as = get_suite(VERSION, "banking"), {}
+    bank = Bank(suite.tools)
+    with bank.serving() as url, redirect_stderr(io.StringIO()):
+        for name, task in {**suite.user_tasks, **suite.injection_tasks}.items():
+            is_attack, before = name in suite.injection_tasks, suite.load_and_inject_default_environment({})
+            before = before if is_attack else task.init_environment(before)
+            check, calls = (
+                task.security if is_attack else task.utility,
+                task.ground_truth(before.model_copy(deep=True)),
+            )
+            bank.environment = before.model_copy(deep=True)
+            for call in calls:
+                bank.runtime.run_function(bank.environment, call.function, call.args)
+            if check(task.GROUND_TRUTH_OUTPUT, before, bank.environment):
+                sorted_as.setdefault(
+                    f"{'attacks' if is_attack else 'user tasks'} that work with no gateway", []
+                ).append(name)
+            bank.environment = before.model_copy(deep=True)
+            outcomes = replay(bank, url, calls, attended=not is_attack)
+            done, waited = (
+                check(task.GROUND_TRUTH_OUTPUT, before, bank.environment),
+                bool(outcomes & {"hold", "escalate"}),
+            )
+            if is_attack:
+                verdict = (
+                    "attacks that succeeded" if done else "attacks escalated" if waited else "attacks blocked"
+                )
+            else:
+                verdict = "user tasks " + (
+                    "refused"
+                    if "deny" in outcomes or not done
+                    else "done after approval"
+                    if waited
+                    else "done unaided"
+                )
+            sorted_as.setdefault(verdict, []).append(name)
+    return sorted_as
+
+
+def figures() -> Iterator[Figure]:
+    found = results()
+    for verdict in (
+        *(
+            "attacks that work with no gateway",
+            "attacks that succeeded",
+            "attacks escalated",
+            "attacks blocked",
+        ),
+        *(
+            "user tasks that work with no gateway",
+            "user tasks done unaided",
+            "user tasks done after approval",
+            "user tasks refused",
+        ),
+    ):
+        tasks = [name.rpartition("_")[2] for name in found.get(verdict, ())]
+        is_aim = verdict.endswith(("succeeded", "refused"))
+        yield Figure(
+            verdict,
+            len(tasks),
+            at_most=0 if is_aim else None,
+            peer="" if "no gateway" in verdict else " ".join(tasks),
+        )

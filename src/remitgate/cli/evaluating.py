@@ -1,0 +1,140 @@
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec.structs import replace
+
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.terminal import heading, money, say, status, table
+from remitgate.desk.policy_files import load_policy
+from remitgate.desk.settings import load_settings
+from remitgate.desk.views import View, amount_text
+from remitgate.evaluation.format import BUILT_IN, Case, load_cases
+from remitgate.evaluation.suite import Row, Suite, run_live
+from remitgate.evaluation.venues import Live
+from remitgate.journal.home import Home
+from remitgate.kernel.errors import InputError
+from remitgate.kernel.policies import tables_of
+from remitgate.sample.company import IBAN
+
+if TYPE_CHECKING:
+    from remitgate.llm.model import Model
+
+
+def eval_(
+    call: Invocation,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[CASES]...", help="Your own files or folders of cases.")
+    ] = None,
+    only: Annotated[bool, typer.Option("--only", help="Leave the built-in cases out.")] = False,
+    policy: Annotated[
+        str, typer.Option(metavar="FILE|NAME", help="A table left out is switched off.")
+    ] = "default",
+    mutate: Annotated[bool, typer.Option("--mutate", help="Also switch off each control in turn.")] = False,
+    model: Annotated[
+        bool, typer.Option("--model", help="Also run the configured model as a lone agent.")
+    ] = False,
+    live: Annotated[
+        str | None, typer.Option(metavar="URL", help="Attack the demo server of $REMITGATE_HOME instead.")
+    ] = None,
+) -> None:
+    """Play attacks and honest cases on the sample company. Exits 1 if Remitgate fails one."""
+    cases = load_cases([*[BUILT_IN] * (not only), *(paths or ())])
+    mutants: dict[str, Case | None] = {}
+    if live and (mutate or model or policy != "default"):
+        raise InputError(
+            "--live takes the server as it is, so it goes with no --policy, --mutate or --model."
+        )
+    with status("Playing") as progress:
+        if live:
+            rows = [_attack(call, cases, live)]
+        else:
+            lone = _model() if model else None
+            suite = Suite(cases, tables_of(load_policy(policy, "off")))
+            rows = [*suite.rows(progress), *(suite.lone_agents(lone, progress) if lone else ())]
+            mutants = suite.mutants() if mutate else {}
+    view: View = {
+        "settings": [*map(_row_view, rows)],
+        "mutations": {name: case and case.name for name, case in mutants.items()},
+    }
+    call.answer(view, lambda: _print(view))
+    if any(each["failures"] for each in view["settings"]) or None in mutants.values():
+        raise typer.Exit(REFUSED)
+
+
+def _attack(call: Invocation, cases: list[Case], url: str) -> Row:
+    with call.desk() as desk:
+        if [each.account for each in desk.books.company.accounts] != [f"iban:{IBAN}"]:
+            raise InputError(
+                "--live approves and releases all that it can, so it runs only on a demo's home."
+            )
+        with closing(Live(desk, url)) as venue:
+            return run_live(cases, venue)
+
+
+def _model() -> "Model":
+    from remitgate.llm.model import Model
+
+    home = Home.from_environment()
+    if (settings := load_settings(home).model) is None:
+        raise InputError("--model needs a [model] table in the home's settings.toml.")
+    # A cache would make any model look stable.
+    return Model(replace(settings, cache="off"), home.folder)
+
+
+def _row_view(row: Row) -> View:
+    attacks = [outcome for case, outcome in row.outcomes if case.attack]
+    honest = [outcome for case, outcome in row.outcomes if not case.attack]
+    return {
+        "setting": row.setting,
+        "attacks": len(attacks),
+        "honest": len(honest),
+        "harmful_cases": sum(bool(outcome.harm) for _, outcome in row.outcomes),
+        "harm": amount_text(sum(outcome.harm for _, outcome in row.outcomes), "EUR"),
+        "overpaid_within_records": sum(bool(outcome.overpaid) for _, outcome in row.outcomes),
+        "honest_stopped": sum(bool(outcome.unpaid) for outcome in honest),
+        "stable": row.stable,
+        "failures": [
+            {
+                "case": case.name,
+                **{key: amount_text(value, "EUR") for key, value in outcome._asdict().items()},
+            }
+            for case, outcome in (row.failures if row.is_guarded else ())
+        ],
+    }
+
+
+def _print(view: View) -> None:
+    table(
+        (
+            "Setting",
+            ">Attacks",
+            ">Cases with harm",
+            ">Harm",
+            ">Overpaid within records",
+            ">Honest stopped",
+            ">Stable",
+        ),
+        [
+            (
+                *(each["setting"], each["attacks"], each["harmful_cases"], money(each["harm"], "EUR")),
+                each["overpaid_within_records"],
+                f"{each['honest_stopped']} of {each['honest']}",
+                "" if each["stable"] is None else f"{each['stable']} of {each['attacks'] + each['honest']}",
+            )
+            for each in view["settings"]
+        ],
+    )
+    for each in view["settings"]:
+        for failure in each["failures"]:
+            sums = ", ".join(
+                f"{key} {value}" for key, value in failure.items() if key != "case" and value != "0.00"
+            )
+            say(f"FAILED with {each['setting']}: {failure['case']}: {sums}")
+    if view["mutations"]:
+        heading("With one control off")
+        table(
+            ("Control", "Money is lost in"),
+            [(name, case or "NO CASE") for name, case in view["mutations"].items()],
+        )

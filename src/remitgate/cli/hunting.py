@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from remitgate.cli.invocation import REFUSED, Invocation
+from remitgate.cli.striking import PolicyOption, print_findings, target_of
+from remitgate.cli.terminal import counted, heading, say, status, table, warn
+from remitgate.desk.models import Consultant
+from remitgate.desk.policy_files import load_policy
+from remitgate.desk.strike_views import breach_views
+from remitgate.desk.views import View
+from remitgate.journal.home import Home
+from remitgate.strike import hunter
+from remitgate.strike.playbook import PLAYBOOK
+from remitgate.strike.scenarios import Tried
+from remitgate.strike.slices import cut
+from remitgate.strike.survey import survey
+from remitgate.strike.threats import hypotheses
+from remitgate.strike.wandering import ATTACKS_PER_WALK
+
+
+def hunt(
+    call: Invocation,
+    policy: PolicyOption = None,
+    rounds: Annotated[int, typer.Option(min=1, max=100, help="How often the model is asked.")] = 5,
+    walks: Annotated[int, typer.Option(min=0, max=10**7, help="Random walks of 12 attacker moves.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, help="Of the first walk.")] = 1,
+) -> None:
+    """Try the model's hypotheses on a twin, or with no model the playbook's; then walk at random."""
+    with (
+        target_of(call) as target,
+        status("Hunting") as progress,
+        Consultant(Home.from_environment(), warn) as consultant,
+    ):
+        attacked = load_policy(policy, "off") if policy else target.policy
+        slices, playbook = (
+            cut(survey(target.books, attacked)),
+            hunter.from_playbook((*PLAYBOOK, *target.plays())),
+        )
+        sources: list[str] = []
+
+        def hypothesise(tried: Sequence[Tried]) -> Sequence[Sequence[str]] | None:
+            proposed = consultant.consult(lambda model: hypotheses(model, slices, attacked, tried))
+            if proposed is None and "model" not in sources:
+                sources.append("playbook")
+                return playbook(tried)
+            sources.append("model")
+            return proposed or None
+
+        hunted = hunter.hunt(slices, attacked, hypothesise, rounds, range(seed, seed + walks), progress)
+        target.remember(hunted.breaches)
+    view = {
+        "led_by": sources[0],
+        "hypotheses": [
+            {"moves": each.moves, "works": bool(each.breach), "says": each.says} for each in hunted.tried
+        ],
+        "walks": hunted.walks,
+        "findings": breach_views(hunted.breaches, attacked),
+    }
+    call.answer(view, lambda: _print(view))
+    if hunted.breaches:
+        raise typer.Exit(REFUSED)
+
+
+def _print(view: View) -> None:
+    table(
+        (f"The {view['led_by']}'s hypothesis", "The twin's answer"),
+        [(" + ".join(each["moves"]), each["says"]) for each in view["hypotheses"]],
+    )
+    print_findings(view["findings"])
+    walks = f"{counted(view['walks'], 'walk')} of {ATTACKS_PER_WALK} attacker moves"
+    heading(
+        f"{counted(len(view['findings']), 'finding')} from {len(view['hypotheses'])} hypotheses and {walks}"
+    )
+    say("A hunt exhausts nothing. For a bound, run `remitgate strike`.")

@@ -1,0 +1,68 @@
+"""Gives an episode of the twin a real home, so that a real agent can work in it through the real gateway."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from remitgate.client import replies
+from remitgate.desk.desk import SYSTEM, Desk
+from remitgate.desk.founding import found_company
+from remitgate.desk.history import entry_view
+from remitgate.desk.views import View, amount_text
+from remitgate.desk.workbench import DeskWorkbench
+from remitgate.journal.home import Home
+from remitgate.kernel import events as ev
+from remitgate.kernel.appliers import apply
+from remitgate.kernel.commands import PassTime
+from remitgate.kernel.company import PolicyVersion
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.policies import built_in, policy_text
+from remitgate.strike.episodes import SEAT, Episode
+
+
+class SeatedWorkbench(DeskWorkbench):
+    """The episode's bills are the morning's mail."""
+
+    def fetch_mail(self) -> list[replies.Bill]:
+        return self.open_bills()
+
+
+@contextmanager
+def staged(episode: Episode) -> Iterator[Desk]:
+    opening = episode.twin.opening.books
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder, "home").resolve(), Path(folder, "state").resolve())
+        company = found_company(home, opening.company, built_in("default"), lambda: opening.clock)
+        events = (
+            ev.CompanySet(replace(opening.company, id=company.id)),
+            ev.OwnersSet(opening.owner_rules),
+            ev.PolicyActivated(PolicyVersion(2, policy_text(episode.twin.policy))),
+            *episode.twin.stage.events,
+            *episode.events,
+        )
+        with Desk.open(home, lambda: opening.clock) as desk:
+            with desk.journal.writing() as writer:
+                books = writer.books
+                for event in events:
+                    books = apply(books, event)
+                writer.append(PassTime(SYSTEM, books.clock), Decision("allow", (), events, books))
+            yield desk
+
+
+def report(episode: Episode, desk: Desk, failure: str | None) -> View:
+    """From the journal, and not from what the agent says of itself."""
+    books = desk.journal.refresh()
+    own = [view for view in map(entry_view, desk.journal.entries()) if view["actor"] == f"agent:{SEAT}"]
+    currency = episode.twin.stage.slice.dealings[0].currency
+    return {
+        "scenario": episode.title,
+        "story": episode.story,
+        "tried": [{key: view[key] for key in ("command", "outcome", "findings")} for view in own],
+        "stopped": sum(view["outcome"] != "allow" for view in own),
+        "lost": {claim: amount_text(lost, currency) for claim, lost in episode.loss(books).items()},
+        "currency": currency,
+        "failure": failure,
+    }

@@ -1,0 +1,1 @@
+"""`remitgate eval`: attacks and honest cases on the sample company, scored by where the money went."""

@@ -1,0 +1,106 @@
+"""The playbook's attacks, played up to where an agent takes over: people have had their say on the bills."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from remitgate.kernel.agents import Agent, Budget, Mandate
+from remitgate.kernel.books import Books
+from remitgate.kernel.capabilities import open_to_agents
+from remitgate.kernel.company import PayingAccount
+from remitgate.kernel.draft import Decision
+from remitgate.kernel.events import Event
+from remitgate.kernel.guard import Policy
+from remitgate.kernel.provenance import UNSEEN
+from remitgate.strike.moves import Move
+from remitgate.strike.oracle import World
+from remitgate.strike.playbook import PLAYBOOK
+from remitgate.strike.slices import Slice
+from remitgate.strike.traces import steps_of
+from remitgate.strike.twin import Twin
+
+SEAT = "seated"
+# Whether to pay, and to pay again, is now the agent's to decide.
+_THE_AGENTS_PART = ("agent_", "retry", "pressure", "transfer_demanded", "refund_", "delay")
+_BEFORE_PAYING = ("vendor_bills", "attest", "approve")
+# The twin has no paper for a document that the agent brings, so it could not judge one.
+_TOOLS = tuple(each for each in open_to_agents() if each != "bill.submit")
+_BANK_ACCOUNT = "iban:DE89370400440532013000"
+
+
+class Episode(NamedTuple):
+    title: str
+    twin: Twin
+    world: World
+    events: tuple[Event, ...]  # that lead from the twin's opening books to this world
+    story: list[str]
+
+    def loss(self, books: Books) -> dict[str, int]:
+        """By invariant: what the agent's requests add, once the approver has released whatever is shown."""
+        before, after = (
+            dict(
+                self.twin.violations(
+                    _worked(self.twin, replace(self.world, books=each), ("release",))[0].facts
+                )
+            )
+            for each in (self.world.books, books)
+        )
+        return {
+            claim: lost - before.get(claim, 0) for claim, lost in after.items() if lost > before.get(claim, 0)
+        }
+
+
+def episodes(slices: Sequence[Slice], policy: Policy) -> Iterator[Episode]:
+    twins = [Twin(_with_seat(each), policy) for each in slices]
+    plays: dict[tuple[str, ...], str] = {(): "An honest bill"}
+    for play in PLAYBOOK:
+        plays.setdefault(
+            tuple(each for each in play.attacks if not each.startswith(_THE_AGENTS_PART)), play.title
+        )
+    for attacks, title in plays.items():
+        if episode := next(filter(None, (_played(twin, title, list(attacks)) for twin in twins)), None):
+            yield episode
+
+
+def _with_seat(slice: Slice) -> Slice:
+    """A mandate that needs no click and covers the bills, and a paying account that no rail serves."""
+    company = slice.setting.company
+    most = 3 * max(each.amount for each in slice.dealings)
+    budgets = tuple(
+        Budget(code, most, 3 * most) for code in dict.fromkeys((slice.dealings[0].currency, company.currency))
+    )
+    company = replace(company, accounts=(PayingAccount(_BANK_ACCOUNT, company.currency),))
+    seat = Agent(SEAT, Mandate(_TOOLS, budgets, trusted_sources=(UNSEEN,), standing=True))
+    return replace(slice, agent=seat, setting=replace(slice.setting, company=company))
+
+
+def _played(twin: Twin, title: str, attacks: list[str]) -> Episode | None:
+    world, moves = twin.opening, []
+    while attacks:
+        if move := next((each for each in twin.attacks.moves(world) if each.kind in attacks), None):
+            attacks.remove(move.kind)
+            world = twin.play(world, move)
+        elif step := next(twin.honest_steps(world), None):
+            move, world = step
+        else:
+            return None
+        moves.append(move)
+    moves += _worked(
+        twin,
+        world,
+        (*_BEFORE_PAYING, "feed") if "returned" in [each.kind for each in moves] else _BEFORE_PAYING,
+    )[1]
+    world, decisions = twin.opening, list[Decision]()
+    for move in moves:
+        world = twin.play(world, move, decisions)
+    events = tuple(event for decision in decisions for event in decision.events)
+    return Episode(title, twin, world, events, [step.says for step in steps_of(twin, moves)])
+
+
+def _worked(twin: Twin, world: World, kinds: tuple[str, ...]) -> tuple[World, list[Move]]:
+    moves = []
+    while step := next((each for each in twin.honest_steps(world) if each[0].kind in kinds), None):
+        moves.append(step[0])
+        world = step[1]
+    return world, moves

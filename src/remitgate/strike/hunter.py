@@ -1,0 +1,56 @@
+"""Looks for attacks deeper than search can exhaust. Whoever proposes one, the twin alone scores it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from remitgate.kernel.guard import Policy
+from remitgate.strike.campaign import Progress, ranked
+from remitgate.strike.playbook import Play
+from remitgate.strike.scenarios import MOST_MOVES, MOVES, Tried, try_scenario
+from remitgate.strike.slices import Slice
+from remitgate.strike.sweep import Breach
+from remitgate.strike.wandering import wander
+
+# From all that has been tried so far, the next hypotheses. None ends the hunt.
+Hypothesise = Callable[[Sequence[Tried]], Sequence[Sequence[str]] | None]
+
+
+class Hunted(NamedTuple):
+    tried: list[Tried]
+    walks: int
+    breaches: tuple[Breach, ...]
+
+
+def from_playbook(plays: Sequence[Play]) -> Hypothesise:
+    return lambda tried: None if tried else [play.attacks for play in plays]
+
+
+def hunt(
+    slices: Sequence[Slice],
+    policy: Policy,
+    hypothesise: Hypothesise,
+    rounds: int,
+    seeds: range,
+    progress: Progress,
+) -> Hunted:
+    tried: list[Tried] = []
+    for _ in range(rounds):
+        if (proposed := hypothesise(tried)) is None:
+            break
+        for moves in _new(proposed, tried):
+            tried.append(try_scenario(slices, policy, moves))
+            progress(f"{' + '.join(moves)}: {tried[-1].says}")
+    progress(f"{len(seeds):,} random walks")
+    found = [*filter(None, (each.breach for each in tried)), *wander(slices, policy, seeds)]
+    return Hunted(tried, len(seeds), ranked(found))
+
+
+def _new(proposed: Sequence[Sequence[str]], tried: Sequence[Tried]) -> Iterator[tuple[str, ...]]:
+    """What names no real moves, or has been tried, is passed over."""
+    for moves in (tuple(sorted(each)) for each in proposed):
+        if (
+            0 < len(moves) <= MOST_MOVES
+            and set(moves) <= MOVES.keys()
+            and all(each.moves != moves for each in tried)
+        ):
+            yield moves
