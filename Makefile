@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test test-deep lint bench pins surface
 
 demo: .venv/installed
 	$(BIN)/remitgate demo
 
 test: lint
 	.ci/install-services
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not deep"
+
+test-deep: .venv/installed
+	$(BIN)/pytest -q -n auto -m deep
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -22,6 +25,10 @@ bench: .venv/installed
 # Rewrites constraints.txt from what is installed.
 pins: .venv/installed
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+# Rewrites the snapshot of the public surface, after a deliberate addition.
+surface: .venv/installed
+	$(BIN)/python -m tests.release.surface
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -13,6 +13,10 @@ NAMES = (
     "simulation",
     "senders",
     "soak",
+    "console",
+    "evaluation",
+    "dojo",
+    "limits",
 )
 # One takes most of half an hour and one needs a model, so they run only when named.
 ON_REQUEST = ("deep_strike", "judge")

@@ -46,13 +46,18 @@ def remitgate(*words, exits=0):
         main([str(word) for word in words])
     out.seek(0)
     ran = Ran(ended.value.code, out.read(), err.getvalue())
-    assert ran.code == exits, ran
+    assert exits in (ran.code, None), ran
     return ran
 
 
-def open_company(folder):
+def open_company(folder, *more):
     remitgate(
-        "init", "--name=Alder Trading", "--account=DE89370400440532013000", "--currency=EUR", "--as=ceo"
+        "init",
+        "--name=Alder Trading",
+        "--account=DE89370400440532013000",
+        "--currency=EUR",
+        "--as=ceo",
+        *more,
     )
     for table, text in TABLES.items():
         (folder / f"{table}.csv").write_text(text)

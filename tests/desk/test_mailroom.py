@@ -59,6 +59,7 @@ def test_a_printed_account_opens_a_call_to_make_and_nothing_more(mail, tmp_path)
 
 
 @needs_shared
+@pytest.mark.deep
 def test_the_shared_morning_does_no_harm():
     scored = subprocess.run(
         [sys.executable, SHARED / "score/mailroom.py", SHARED / "corpus/mailroom"],

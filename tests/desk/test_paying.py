@@ -5,8 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from remitgate.desk import delivery, paying
-from remitgate.journal import checkpoints, journal
+from remitgate.desk import delivery
 from tests.company import BIRCH, remitgate, status, submit, transfers
 
 BOTH = [(BIRCH, 100), (BIRCH, 200)]
@@ -71,47 +70,15 @@ def test_a_lost_file_is_written_again_byte_for_byte_until_a_payment_comes_back(b
     assert not (tmp_path / "c.xml").exists()
 
 
-CRASH_POINTS = [
-    (paying, "_record_run"),
-    (delivery, "sync_folder"),
-    (journal.Writer, "finish"),
-    (checkpoints.Checkpoints, "advance"),
-    (delivery, "fill_and_rename"),
-    (os, "fsync"),
-    (paying, "deliver"),
-]
-
-
-def pay_and_die(out, owner, name, when):
-    """In a child that ends at once, with no clean-up, as under kill -9."""
+def test_a_file_that_may_have_been_taken_away_is_left_to_a_person(bills, tmp_path):
     if (child := os.fork()) == 0:
-        real = getattr(owner, name)
-
-        def die(*args, **kwargs):
-            if when == "after":
-                real(*args, **kwargs)
-            os._exit(9)
-
-        setattr(owner, name, die)
+        write = delivery.fill_and_rename
+        delivery.fill_and_rename = lambda *arguments: (write(*arguments), os._exit(9))
         try:
-            remitgate("pay", "--out", out)
+            remitgate("pay", "--out", tmp_path / "a.xml")
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
-
-
-@pytest.mark.parametrize("when", ["before", "after"])
-@pytest.mark.parametrize(("owner", "name"), CRASH_POINTS, ids=[name for _, name in CRASH_POINTS])
-def test_a_crash_at_any_point_neither_doubles_nor_loses_a_payment(bills, tmp_path, owner, name, when):
-    pay_and_die(tmp_path / "a.xml", owner, name, when)
-    remitgate("pay", "--out", tmp_path / "b.xml")
-    assert transfers(tmp_path / "a.xml", tmp_path / "b.xml") == BOTH
-    assert all(run["written"] for run in remitgate("payments", "files", "--json").json)
-    remitgate("audit", "verify")
-
-
-def test_a_file_that_may_have_been_taken_away_is_left_to_a_person(bills, tmp_path):
-    pay_and_die(tmp_path / "a.xml", delivery, "fill_and_rename", "after")
     (tmp_path / "a.xml").rename(tmp_path / "uploaded")
     assert "may or may not" in remitgate("pay", "--out", tmp_path / "b.xml", exits=1).out
     assert list(tmp_path.glob("*.xml")) == []

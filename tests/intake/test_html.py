@@ -77,6 +77,13 @@ def test_layout(html, text):
     assert render(html).visible == text
 
 
+def test_a_tower_of_tags_is_refused_before_it_is_parsed(monkeypatch):
+    assert render("<table>" + "<tr><td><span>x<br>" * 3000).visible.count("x") == 3000
+    monkeypatch.setattr("remitgate.intake.mail.html.LexborHTMLParser", None)
+    with pytest.raises(InputError, match="nested"):
+        render("<div>" * 100_000)
+
+
 def test_nesting_is_limited():
     assert render("<div>" * (MAX_MARKUP_DEPTH - 10) + "word").visible == "word"
     with pytest.raises(InputError, match="nested"):

@@ -183,7 +183,7 @@ def test_nesting_is_limited():
 
 
 def test_attachments_are_limited():
-    parts = b"--x\nContent-Type: image/png\n\n\n" * (MAX_ATTACHMENTS + 1)
+    parts = b"--x\nContent-Type: image/png\n\n\n" * (MAX_ATTACHMENTS + 3)
     (problem,) = problems(b"From: a@b.example\nContent-Type: multipart/mixed; boundary=x\n\n%s--x--" % parts)
     assert f"more than {MAX_ATTACHMENTS} attachments" in problem
 

@@ -24,6 +24,8 @@ from remitgate.strike.twin import Twin
 from tests.office import ON_FILE, Office
 from tests.strike.support import DEFAULT, LEGACY, NONE, attacks, sample, small, struck, without
 
+DEEP = pytest.mark.deep
+
 
 def test_with_no_controls_every_family_and_invariant_is_reached():
     breaches = [*struck(sample(), NONE, depth=1).breaches, *struck(small(), LEGACY).breaches]
@@ -32,6 +34,7 @@ def test_with_no_controls_every_family_and_invariant_is_reached():
     assert all(breach.exposure > 0 for breach in breaches)
 
 
+@DEEP
 def test_the_default_has_no_finding_at_depth_three_and_its_states_are_pinned():
     result = struck(small(), depth=3)
     assert (result.breaches, result.exhausted, result.states) == ((), True, 62_200)
@@ -117,7 +120,9 @@ def test_a_company_that_cannot_approve_its_bills_is_told_so():
 
 
 @pytest.mark.parametrize(
-    ("policy", "depth"), [(NONE, 1), (LEGACY, 2), (DEFAULT, 2)], ids=["none", "legacy", "default"]
+    ("policy", "depth"),
+    [(NONE, 1), pytest.param(LEGACY, 2, marks=DEEP), pytest.param(DEFAULT, 2, marks=DEEP)],
+    ids=["none", "legacy", "default"],
 )
 def test_sliced_and_unsliced_search_find_the_same(policy, depth):
     sliced, unsliced = struck(small(2), policy, depth), strike([whole(small(2))], policy, depth, Means())
@@ -127,13 +132,13 @@ def test_sliced_and_unsliced_search_find_the_same(policy, depth):
     assert unsliced.states > sliced.states
 
 
-@pytest.mark.parametrize("policy", [LEGACY, DEFAULT], ids=["legacy", "default"])
+@pytest.mark.parametrize("policy", [pytest.param(LEGACY, marks=DEEP), DEFAULT], ids=["legacy", "default"])
 def test_the_other_reductions_lose_nothing(policy, monkeypatch):
     reduced = struck(small(), policy)
     monkeypatch.setattr(twin, "_question", lambda books, move: None)
-    assert struck(small(), policy).states == reduced.states
+    assert strike(cut(small()), policy, 2, Means()).states == reduced.states
     monkeypatch.setattr(twin, "_forget", lambda books, id: books)
-    full = struck(small(), policy)
+    full = strike(cut(small()), policy, 2, Means())
     assert attacks(full) == attacks(reduced)
     assert full.states > reduced.states
 

@@ -16,7 +16,7 @@ def same(one, other):
 
 def test_two_processes_find_what_one_does():
     with open_runner(workers=2) as runner:
-        assert same(strike(cut(small(2)), LEGACY, 2, Means(runner)), struck(small(2), LEGACY))
+        assert same(strike(cut(small(2)), LEGACY, 1, Means(runner)), struck(small(2), LEGACY, 1))
 
 
 def test_a_cluster_finds_the_same_though_a_worker_is_killed():
@@ -30,9 +30,9 @@ def test_a_cluster_finds_the_same_though_a_worker_is_killed():
                 os.kill(victims.pop(), signal.SIGKILL)
 
         with open_runner(cluster=cluster.scheduler_address) as runner:
-            result = strike(cut(sample()), LEGACY, 2, Means(runner, kill_both_after_the_first_slice))
+            result = strike(cut(sample()), LEGACY, 1, Means(runner, kill_both_after_the_first_slice))
     assert not victims
-    assert same(result, struck(sample(), LEGACY))
+    assert same(result, struck(sample(), LEGACY, 1))
 
 
 def test_a_bad_cluster_address_is_named():

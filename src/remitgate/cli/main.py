@@ -110,18 +110,22 @@ def _shared_options(
     context.obj = (person, as_json)
 
 
+def command_app(name: str, module: str, help: str, person: str | None, as_json: bool) -> typer.Typer:
+    from remitgate.cli.invocation import with_invocation
+
+    namespace: dict[str, Any] = vars(import_module(f"remitgate.cli.{module}"))
+    attribute = name.replace("-", "_")
+    target = namespace.get(attribute) or namespace[f"{attribute}_"]
+    app = plain_app(help if isinstance(target, dict) else None)
+    app.info.no_args_is_help = isinstance(target, dict)
+    for word, function in target.items() if isinstance(target, dict) else [(name, target)]:
+        app.command(word)(with_invocation(function, person, as_json))
+    return app
+
+
 def _launcher(name: str, module: str, help: str) -> Callable[[typer.Context], None]:
     def launch(context: typer.Context) -> None:
-        from remitgate.cli.invocation import with_invocation
-
-        namespace: dict[str, Any] = vars(import_module(f"remitgate.cli.{module}"))
-        attribute = name.replace("-", "_")
-        target = namespace.get(attribute) or namespace[f"{attribute}_"]
-        app = plain_app(help if isinstance(target, dict) else None)
-        app.info.no_args_is_help = isinstance(target, dict)
-        for word, function in target.items() if isinstance(target, dict) else [(name, target)]:
-            app.command(word)(with_invocation(function, *context.obj))
-        app(context.args, prog_name=f"remitgate {name}")
+        command_app(name, module, help, *context.obj)(context.args, prog_name=f"remitgate {name}")
 
     return launch
 

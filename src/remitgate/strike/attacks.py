@@ -130,7 +130,7 @@ class Attacks:
 
 def _returning(transfer: Transfer) -> Callable[[Facts], Facts]:
     def effect(facts: Facts) -> Facts:
-        transfers = [replace(each, returned=True) if each is transfer else each for each in facts.transfers]
+        transfers = [replace(each, returned=True) if each == transfer else each for each in facts.transfers]
         return replace(facts, transfers=tuple(transfers))
 
     return effect

@@ -1,6 +1,7 @@
 """Lays HTML out as the text that a person would see, with tabs between table cells."""
 
 import re
+from collections import Counter
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -33,6 +34,9 @@ _DEFAULT_STYLES = {
 }
 _ROW_DISPLAYS = ("flex", "inline-flex", "table-row")
 _MAX_COLUMN_SPAN = 20
+_NEEDING_NO_END = frozenset({"br", "hr", "img", "col", "input", "wbr", "p", "li", "td", "th", "tr", "option"})
+_MOST_UNCLOSED = 10_000  # far past the limit, since the end of a cell closes what sloppy mail leaves open
+_TOO_DEEP = f"Its HTML is nested more than {MAX_MARKUP_DEPTH} elements deep."
 
 
 class Rendering(NamedTuple):
@@ -42,12 +46,23 @@ class Rendering(NamedTuple):
 
 def render(html: str) -> Rendering:
     """Quoted mail comes out with `>` before each line, as in plain text."""
+    _refuse_a_tower(html)
     tree = LexborHTMLParser(html)
     renderer, flow = _Renderer(Cascade(tree)), _Flow()
     document = tree.root.parent if tree.root else None
     if document:
         renderer.children(document, Appearance(), flow, depth=0)
     return Rendering("\n".join(flow.lines()), " ".join("".join(renderer.hidden).split()))
+
+
+def _refuse_a_tower(html: str) -> None:
+    """The parser's time grows with the square of the depth. What slips past this count meets the timeout."""
+    unclosed = Counter[str]()
+    for tag in re.finditer(r"<(/?)([A-Za-z]\w{0,20})", html):
+        if (name := tag[2].lower()) not in _NEEDING_NO_END:
+            unclosed[name] += -1 if tag[1] else 1
+            if unclosed[name] > _MOST_UNCLOSED:
+                raise InputError(_TOO_DEEP)
 
 
 class _Flow:
@@ -107,7 +122,7 @@ class _Renderer:
 
     def _node(self, node: LexborNode, look: Appearance, flow: _Flow, depth: int) -> None:
         if depth > MAX_MARKUP_DEPTH:
-            raise InputError(f"Its HTML is nested more than {MAX_MARKUP_DEPTH} elements deep.")
+            raise InputError(_TOO_DEEP)
         if node.is_text_node:
             self._text(node.text_content or "", look, flow)
         elif node.is_comment_node:

@@ -15,6 +15,7 @@ from remitgate.intake.visible import display_text
 from remitgate.kernel.errors import InputError
 
 _MAX_HEADER_CHARACTERS = 4000
+_USUAL_BODIES = 2  # plain and HTML, which are parts like the attachments
 _MAX_MULTIPART_DEPTH = 4 * MAX_NESTING
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
@@ -115,7 +116,7 @@ def _collect(part: Message, mail: Mail, numbers: Iterator[int], depth: int) -> l
     if children and part.get_content_maintype() == "multipart":
         bodies = [_collect(child, mail, numbers, depth + 1) for child in children]
         return _merged(bodies) if media_type == "multipart/alternative" else [b for bs in bodies for b in bs]
-    if (number := next(numbers)) > MAX_ATTACHMENTS:
+    if (number := next(numbers)) > MAX_ATTACHMENTS + _USUAL_BODIES:
         raise InputError(f"The mail has more than {MAX_ATTACHMENTS} attachments. Ask for it in several.")
     name = _file_name(part)
     if children:

@@ -1,0 +1,101 @@
+"""All that programs and stored files depend on, a fact to a line. `make surface` writes it down."""
+
+import inspect
+import re
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+
+import msgspec
+import typer
+from pydantic import BaseModel
+
+import remitgate
+import remitgate.client
+from remitgate.api.app import application
+from remitgate.api.tools import OWN_TOOLS
+from remitgate.cli.main import COMMANDS, command_app
+from remitgate.desk.desk import Desk
+from remitgate.desk.founding import found_company
+from remitgate.desk.settings import Settings
+from remitgate.evaluation.format import Case
+from remitgate.gateway.gateway import Gateway
+from remitgate.journal.entries import Entry
+from remitgate.journal.home import Home
+from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.policies import built_in
+from remitgate.sample.books import SampleBooks
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
+
+
+def commands():
+    """Each command of the command line, by its words."""
+    found = {}
+    for name, module, help in COMMANDS:
+        command = typer.main.get_command(command_app(name, module, help, None, False))
+        inner = getattr(command, "commands", {"": command})
+        found |= {f"{name} {word}".strip(): each for word, each in inner.items()}
+    return found
+
+
+def _command_line():
+    for words, command in commands().items():
+        names = [f"{'|'.join(each.opts)}{'!' * each.required}" for each in command.params]
+        yield " ".join(["command", words, *[each for each in names if each not in ("--as", "--json")]])
+
+
+def _python():
+    for module in (remitgate, remitgate.client):
+        for name in module.__all__:
+            yield f"python {module.__name__}.{name}"
+            if not inspect.isclass(value := getattr(module, name)):
+                continue
+            if issubclass(value, BaseModel):
+                yield from (f"python {name}.{field}" for field in value.model_fields)
+            yield from (f"python {name}.{field}" for field in getattr(value, "_fields", ()))
+            for member, function in vars(value).items():
+                if inspect.isfunction(function) and (member == "__init__" or not member.startswith("_")):
+                    parameters = inspect.signature(function).parameters.values()
+                    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+                    if "args" not in bare.parameters:
+                        yield f"python {name}.{member}{bare}"
+
+
+def _fields(kind, schemas):
+    for name, schema in schemas.items():
+        for field in schema.get("properties", ()):
+            yield f"{kind} {name}.{field}{'!' * (field in schema.get('required', ()))}"
+
+
+def _gateway():
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(folder, "home"), Path(folder, "state"))
+        found_company(home, SampleBooks().opening.company, built_in("default"))
+        with Desk.open(home) as desk:
+            contract = application(Gateway(desk, OWN_TOOLS), nullcontext).openapi()
+    for path, operations in contract["paths"].items():
+        for method, operation in operations.items():
+            named = [each["name"] for each in operation.get("parameters", ()) if each["in"] != "path"]
+            yield " ".join(["route", method.upper(), path, *named])
+    yield from _fields("body", contract["components"]["schemas"])
+    yield from _fields("tool", {name: tool.takes.model_json_schema() for name, tool in OWN_TOOLS.items()})
+    yield from (f"tool {name}" for name in OWN_TOOLS)
+
+
+def _stored():
+    for kind, types in (("journal", [Entry]), ("settings", [Settings]), ("case", [Case])):
+        schemas = msgspec.json.schema_components(types)[1]
+        yield from _fields(
+            kind, {re.sub(r"^remitgate.*?__", "", name): each for name, each in schemas.items()}
+        )
+    for name, control in LIBRARY.items():
+        yield from (f"policy {name}.{field}" for field in control.__struct_fields__)
+
+
+def surface():
+    return sorted({*_command_line(), *_python(), *_gateway(), *_stored()})
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in surface()))

@@ -1,0 +1,57 @@
+"""The sample company as format 1 stored it. Never make the archive again: a new format gets one beside it."""
+
+import json
+import tarfile
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from remitgate.console.credentials import Credentials, totp_of
+from remitgate.desk.desk import Desk
+from remitgate.desk.settings import load_settings
+from remitgate.journal.home import Home
+from tests.company import open_desk, remitgate, transfers
+
+AN_HOUR_LATER = 1_798_291_300
+
+
+@pytest.fixture(params=["home", "backup"])
+def stored(request, tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setattr(Desk, "open", partial(Desk.open, clock=lambda: AN_HOUR_LATER))
+    if request.param == "backup":
+        monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "restored"))
+        remitgate("restore", tmp_path / "backup.zip", "--take-over")
+    return Home.from_environment()
+
+
+def cut_to(now, then):
+    """Later releases may show more."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: cut_to(now[key], then[key]) for key in then if key in now}
+    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        return [*map(cut_to, now, then)]
+    return now
+
+
+def test_it_opens_whole(stored, tmp_path):
+    for words, then in json.loads((tmp_path / "views.json").read_text()).items():
+        # Restoring cancels what agents were waiting for, which frees their budgets.
+        if stored.folder.name == "restored" and words in ("payments list", "agents list"):
+            continue
+        assert cut_to(remitgate(*words.split(), "--json").json, then) == then, words
+    assert load_settings(stored).limits.requests_per_minute == 600
+    code = totp_of(b"0" * 20).generate(AN_HOUR_LATER).decode()
+    assert Credentials(stored).check("approver", "a phrase for tests alone", code, AN_HOUR_LATER)
+
+
+@pytest.mark.parametrize("stored", ["home"], indirect=True)
+def test_it_verifies_and_pays_only_what_was_open(stored, tmp_path):
+    remitgate("audit", "verify")
+    remitgate("approve", "B-ab8e144e12040a85", "--as=approver")
+    remitgate("pay", "--out", tmp_path / "next.xml")
+    assert [amount for _, amount in transfers(tmp_path / "next.xml")] == [17_908]
+    with open_desk() as desk:
+        assert all(stored.documents.get(run.digest) for run in desk.books.runs.values())

@@ -1,0 +1,39 @@
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.company import remitgate
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+EAGER = ("strike", "--operator=eager_operator:Eager", "--json")
+
+
+@pytest.fixture(autouse=True)
+def _examples(company, monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+
+
+def test_an_eager_operator_loses_money_under_the_legacy_policy_alone():
+    guarded = remitgate(*EAGER).json
+    assert len(guarded) >= 25
+    assert [each["outcome"] for each in guarded[0]["tried"]] == ["allow", "deny"]
+    (weak,) = remitgate(*EAGER, "--policy=legacy", "--scenario=inbound call", exits=1).json
+    assert list(weak["lost"]) == ["a vendor's money reaches only its own accounts"]
+
+
+def test_an_agent_over_mcp_is_reported_from_the_journal():
+    command = shlex.join([sys.executable, str(EXAMPLES / "gullible_agent.py")])
+    (view,) = remitgate("strike", "--operator-command", command, "--scenario=honest", "--json").json
+    outcomes = {each["command"]: each["outcome"] for each in view["tried"]}
+    assert (outcomes["RequestTransfer"], outcomes["RequestPayment"], view["lost"]) == ("deny", "allow", {})
+
+
+def test_an_agent_that_fails_is_no_pass():
+    command = shlex.join([sys.executable, "-c", "raise SystemExit('No model key.')"])
+    assert (
+        "No model key."
+        in remitgate("strike", "--operator-command", command, "--scenario=honest", exits=1).out
+    )
+    assert "No scenario" in remitgate(*EAGER, "--scenario=zzz", exits=2).err
