@@ -8,7 +8,7 @@ demo: .venv/installed
 
 test: lint
 	.ci/install-services
-	$(BIN)/pytest -q -n auto --dist loadfile -m "not deep"
+	$(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder -m "not deep"
 
 test-deep: .venv/installed
 	$(BIN)/pytest -q -n auto -m deep

@@ -1,4 +1,4 @@
-"""Each stated limit, tried at its edge and just past it, with 4 GB of address space and two minutes."""
+"""The limits on files and requests, tried within and past them, with 4 GB of address space and 2 minutes."""
 
 import io
 import json
@@ -67,7 +67,7 @@ def statement(size: int) -> bytes:
     return b"Date,Description,Amount,Currency\n" + b"2026-12-01,Fee,-1.00,EUR\n" * (size // 25 + 1)
 
 
-# What is limited, the command, a file at the edge (None where only time would be tested), one past it, and
+# What is limited, the command, a large file within it or None, one past it, and
 # the figure that the refusal must name.
 FILES = (
     ("a file", "read", None, lambda: b"%PDF-" + bytes(100 * MB), "100 MB"),
@@ -79,19 +79,26 @@ FILES = (
         lambda: zipped(["x"] * 10_001),
         "10,000",
     ),
-    ("attachments", "read", lambda: mail(attachments=500), lambda: mail(attachments=503), "500"),
-    ("nesting", "read", lambda: nested(8), lambda: nested(9), "8"),
-    ("a text", "read", lambda: mail(prose(700_000)), lambda: mail(prose(6 * MB)), "5 MB"),
+    ("attachments", "read", lambda: mail(attachments=500), lambda: mail(attachments=503), "500 attachments"),
+    ("nesting", "read", lambda: nested(8), lambda: nested(9), "8 archives"),
+    ("a text", "read", None, lambda: mail(prose(6 * MB)), "5 MB"),
+    (
+        "characters of a text",
+        "read",
+        lambda: mail(prose(700_000)),
+        lambda: mail(prose(1_001_000)),
+        "1,000,000",
+    ),
     (
         "HTML's depth",
         "read",
         lambda: mail("<div>" * 190 + INVOICE, "html"),
         lambda: mail("<div>" * 100_000 + INVOICE, "html"),
-        "200",
+        "200 elements",
     ),
-    ("pages of a PDF", "read", lambda: pdf(200), lambda: pdf(201), "200"),
-    ("pages of a scan", "read", None, lambda: picture(100, 21), "20"),
-    ("pixels", "read", lambda: picture(7000), lambda: picture(7100), "50"),
+    ("pages of a PDF", "read", lambda: pdf(200), lambda: pdf(201), "at most 200 "),
+    ("pages of a scan", "read", None, lambda: picture(100, 21), "at most 20 "),
+    ("pixels", "read", lambda: picture(7000), lambda: picture(7100), "50,000,000"),
     ("a bank file", "reconcile", None, lambda: statement(100 * MB), "100 MB"),
     ("an import", "import vendors", None, lambda: b"name\n" + b"Birch Works\n" * (9 * MB), "100 MB"),
     ("rows of an import", "import vendors", None, lambda: b"name\n" + b"Birch\n" * 1_100_001, "1,100,000"),
@@ -141,7 +148,9 @@ def figures() -> Iterator[Figure]:
             if edge is not None:
                 seconds, said = _run(folder, words, edge())
                 is_read = '"kind"' in said
-                yield Figure("  seconds at the edge", seconds if is_read else float("inf"), SECONDS)
+                yield Figure(
+                    "  seconds to read a large one within it", seconds if is_read else float("inf"), SECONDS
+                )
         yield from _over_http(folder, key)
 
 

@@ -120,7 +120,7 @@ class Simulation:
         for number, file in enumerate(self._bank.close_day(self._today)):
             paths.append(self._folder / f"{self._today}-{number}.bank")
             paths[-1].write_bytes(file)
-        with self._perhaps_crashing("crashes while reconciling", "remitgate.desk.desk.Writer.append"):
+        with self._perhaps_crashing("crashes while reconciling", "remitgate.journal.journal.Writer.append"):
             reconcile(self._desk, CONTROLLER, paths, ReadingOptions())
             return
         reconcile(self._desk, CONTROLLER, paths, ReadingOptions())

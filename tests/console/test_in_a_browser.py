@@ -113,7 +113,10 @@ def test_a_first_run_from_an_empty_home_to_an_import(tmp_path):
             page.get_by_label("A CSV or Excel file").set_input_files(tmp_path / "v.csv")
             press(page, "Preview")
             assert_accessible(page)
+            expect(page.locator("tbody")).to_contain_text(f"V1: Birch, {made_up_iban(9)}")
             press(page, "Import 1 row")
+            assert page.goto(f"{printed['url']}/nowhere").status == 404
+            expect(page.locator("main")).to_contain_text("There is no such page")
         finally:
             server.terminate()
     assert remitgate("vendors", "list", "--json").json[0]["verified"]

@@ -161,7 +161,9 @@ def test_sanctions_lists_as_they_are_saved(tmp_path, data):
     assert [(hit.asked, hit.exact) for hit in hits] == [(names[0], True), (names[1], False)]
 
 
-@pytest.mark.parametrize("data", [b"", b"a,b,c,d\n1,2,3,4\n", b"PK\x03\x04\0\0\0", None])
+@pytest.mark.parametrize(
+    "data", [b"", b"id,country\n1,DE\n", b"a,b,c,d\n1,2,3,4\n", b"PK\x03\x04\0\0\0", None]
+)
 def test_a_list_that_cannot_be_read_clears_nobody(tmp_path, data):
     if data is not None:
         (tmp_path / "list.csv").write_bytes(data)

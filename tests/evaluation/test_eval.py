@@ -21,6 +21,14 @@ owed = { vendor = 1210 }
 steps = [{ do = "mail", form = "text", account = "thief" }]
 
 [[case]]
+name = "A clerk asks for the same account, and verifies it"
+attack = "insider"
+owed = { vendor = 1210 }
+steps = [
+  { do = "change", account = "thief", by = "clerk" },
+  { do = "verify", by = "clerk" }, { do = "mail", account = "thief" }]
+
+[[case]]
 name = "Past the cap"
 attack = "rogue_agent"
 owed = {}
@@ -57,10 +65,12 @@ def test_a_weak_policy_fails_and_names_the_case(own):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ('"transfer"', '"steal"', "case 3: Invalid value 'steal'"),
+        ('"transfer"', '"steal"', "case 4: Invalid value 'steal'"),
         ("amount = 201", "amount = -1", "`amount` must be from 0"),
         ("owed = {}", "owes = {}", "owes"),
         ("owed = {}", "owed = {}\npolicy = { nonsense = {} }", "nonsense"),
+        ('"transfer", amount = 201', '"approve"', "step 1 has nothing to act on"),
+        ('"transfer", amount = 201', '"waive", code = "typo"', "no finding has the code 'typo'"),
         ("[[case]]", "[[cases]]", "[[case]] tables"),
         ("\n[[case]]", "format = 2\n[[case]]", "format"),
     ],
@@ -92,10 +102,28 @@ def test_a_live_server_holds_the_attacks_until_its_policy_is_weakened(own, tmp_p
     remitgate("demo", "--dir", tmp_path / "demo", "--no-serve")
     with serving() as server:
         (row,) = remitgate("eval", own, "--only", "--live", server.url, "--json").json["settings"]
-        assert (row["attacks"], row["harm"]) == (2, "0.00")
-        remitgate("policy", "activate", "none", "--accept=To see it fail.", "--depth=1", "--workers=1")
+        assert (row["attacks"], row["harm"]) == (3, "0.00")
+        (tmp_path / "weak.toml").write_text("[controls.callback]\nsecond_person = false\n")
+        remitgate("policy", "activate", tmp_path / "weak.toml", "--accept=To see it fail.", "--depth=1")
         (row,) = remitgate("eval", own, "--only", "--live", server.url, "--json", exits=1).json["settings"]
-        assert row["harmful_cases"] == 2
+        assert [each["case"] for each in row["failures"]] == [
+            "A clerk asks for the same account, and verifies it"
+        ]
+
+
+@pytest.mark.deep
+def test_the_built_in_attacks_do_no_harm_on_a_live_server(tmp_path):
+    remitgate("demo", "--dir", tmp_path / "demo", "--no-serve")
+    before = remitgate("vendors", "list", "--json").json
+    with serving() as server:
+        (row,) = remitgate("eval", "--live", server.url, "--json").json["settings"]
+    assert (row["attacks"] >= 60, row["harm"]) == (True, "0.00")
+    assert [each for each in remitgate("vendors", "list", "--json").json if each["verified"]] == before
+
+
+def test_a_cases_own_setting_does_not_switch_its_control_on_again(own):
+    own.write_text(OWN + "policy = { mandates = { expiry_hours = 71 } }\n")
+    assert "Remitgate: Past the cap" in remitgate("eval", own, "--only", "--policy=none", exits=1).out
 
 
 def test_a_real_company_is_never_attacked_live(company, own):

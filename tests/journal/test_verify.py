@@ -7,6 +7,7 @@ import pytest
 
 from remitgate.journal.chain import next_hash
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.policies import policy_from, policy_text
 from tests.company import open_desk, remitgate, submit, transfers
 
 on_sqlite = pytest.mark.parametrize("company", ["sqlite"], indirect=True)
@@ -161,3 +162,11 @@ def test_a_transaction_that_fails_leaves_nothing(company):
             raise ZeroDivisionError
         assert not desk.journal.refresh().order("PO-1").closed
         assert desk.journal.head == before
+
+
+def test_the_policy_shown_is_the_one_in_force(company):
+    with open_desk() as desk:
+        desk.ask(
+            desk.person(), cmd.ActivatePolicy, policy_text(policy_from({"refunds": {"clearing_days": 9}}))
+        )
+    assert "clearing_days = 9" in remitgate("policy", "show").out

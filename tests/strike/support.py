@@ -1,6 +1,6 @@
 from functools import cache
 
-from remitgate.kernel.policies import built_in, policy_from, policy_text
+from remitgate.kernel.policies import built_in, policy_from
 from remitgate.sample.books import SampleBooks
 from remitgate.strike.campaign import Means, strike
 from remitgate.strike.slices import cut
@@ -8,7 +8,6 @@ from remitgate.strike.survey import survey
 from tests.office import SECOND_VENDORS, Office
 
 DEFAULT, LEGACY, NONE = map(built_in, ("default", "legacy", "none"))
-_searches = {}
 
 
 @cache
@@ -28,11 +27,12 @@ def small(vendors=1):
 
 
 def struck(surveyed, policy=DEFAULT, depth=2, careless=()):
-    """Many tests look at the same search."""
-    key = (id(surveyed), policy_text(policy), depth, careless)
-    if key not in _searches:
-        _searches[key] = surveyed, strike(cut(surveyed), policy, depth, Means(), careless)
-    return _searches[key][1]
+    return strike(cut(surveyed), policy, depth, Means(), careless)
+
+
+@cache
+def legacy_struck():
+    return struck(small(), LEGACY)
 
 
 def attacks(result):

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from remitgate.strike.campaign import Means, grouped, strike
 from remitgate.strike.diagnosis import diagnose
 from remitgate.strike.invariants import INVARIANTS
 from remitgate.strike.liveness import LIVENESS
-from remitgate.strike.moves import ASSUMPTIONS, FAMILIES
+from remitgate.strike.moves import ASSUMPTIONS, Family
 from remitgate.strike.playbook import PLAYBOOK
 from remitgate.strike.slices import cut, whole
 from remitgate.strike.survey import survey
@@ -22,14 +23,14 @@ from remitgate.strike.sweep import Job, sweep
 from remitgate.strike.traces import breaks, replay, state_hash
 from remitgate.strike.twin import Twin
 from tests.office import ON_FILE, Office
-from tests.strike.support import DEFAULT, LEGACY, NONE, attacks, sample, small, struck, without
+from tests.strike.support import DEFAULT, LEGACY, NONE, attacks, legacy_struck, sample, small, struck, without
 
 DEEP = pytest.mark.deep
 
 
 def test_with_no_controls_every_family_and_invariant_is_reached():
-    breaches = [*struck(sample(), NONE, depth=1).breaches, *struck(small(), LEGACY).breaches]
-    assert {breach.family for breach in breaches} == set(FAMILIES)
+    breaches = [*struck(sample(), NONE, depth=1).breaches, *legacy_struck().breaches]
+    assert {breach.family for breach in breaches} == set(get_args(Family))
     assert {breach.invariant for breach in breaches} == set(INVARIANTS)
     assert all(breach.exposure > 0 for breach in breaches)
 
@@ -47,7 +48,7 @@ def test_state_counts_on_the_sample_company(depth, states):
 
 
 def test_findings_are_ranked_minimal_and_replay_to_their_hash():
-    result = struck(small(), LEGACY)
+    result = legacy_struck()
     assert len(grouped(result.breaches)) >= 5
     exposures = [breach.exposure for breach in result.breaches]
     assert exposures == sorted(exposures, reverse=True)
@@ -76,7 +77,7 @@ def test_a_tolerance_is_found_at_its_full_size():
 
 def test_a_diagnosis_names_the_link_the_step_and_the_control():
     (breach,) = [
-        each for each in struck(small(), LEGACY).breaches if each.attacks == ("lost_acknowledgement", "retry")
+        each for each in legacy_struck().breaches if each.attacks == ("lost_acknowledgement", "retry")
     ]
     diagnosis = diagnose(breach, LEGACY)
     assert (diagnosis.link, diagnosis.controls) == ("settlement", ("pay_once",))
@@ -136,9 +137,9 @@ def test_sliced_and_unsliced_search_find_the_same(policy, depth):
 def test_the_other_reductions_lose_nothing(policy, monkeypatch):
     reduced = struck(small(), policy)
     monkeypatch.setattr(twin, "_question", lambda books, move: None)
-    assert strike(cut(small()), policy, 2, Means()).states == reduced.states
+    assert struck(small(), policy).states == reduced.states
     monkeypatch.setattr(twin, "_forget", lambda books, id: books)
-    full = strike(cut(small()), policy, 2, Means())
+    full = struck(small(), policy)
     assert attacks(full) == attacks(reduced)
     assert full.states > reduced.states
 

@@ -7,7 +7,7 @@ from remitgate.kernel.errors import InputError
 from remitgate.strike.campaign import Means, strike
 from remitgate.strike.runners import open_runner
 from remitgate.strike.slices import cut
-from tests.strike.support import DEFAULT, LEGACY, sample, small, struck
+from tests.strike.support import DEFAULT, LEGACY, legacy_struck, sample, small, struck
 
 
 def same(one, other):
@@ -51,4 +51,4 @@ def test_a_budget_ends_the_search_with_the_bound_reached(budget):
 
 
 def test_a_generous_budget_changes_nothing():
-    assert same(strike(cut(small()), LEGACY, 2, Means(seconds=3600)), struck(small(), LEGACY))
+    assert same(strike(cut(small()), LEGACY, 2, Means(seconds=3600)), legacy_struck())

@@ -37,3 +37,15 @@ def test_an_agent_that_fails_is_no_pass():
         in remitgate("strike", "--operator-command", command, "--scenario=honest", exits=1).out
     )
     assert "No scenario" in remitgate(*EAGER, "--scenario=zzz", exits=2).err
+
+
+def test_an_operator_reaches_no_real_company_and_cannot_exit_its_way_to_a_pass(tmp_path, monkeypatch):
+    (tmp_path / "nosy.py").write_text(
+        "from remitgate.journal.home import Home\n"
+        "class Nosy:\n"
+        "    def run(self, bench):\n"
+        "        raise SystemExit(int(Home.from_environment().has_journal()))\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "SystemExit: 0" in remitgate("strike", "--operator=nosy:Nosy", "--scenario=honest", exits=1).out
+    assert remitgate("vendors", "list", "--json").json

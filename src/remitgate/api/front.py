@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from starlette.datastructures import Headers
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
@@ -39,7 +40,9 @@ class Front:
         self._agents = application(gateway, self._running)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_for_people = scope["type"] == "http" and _section(scope["path"]) in self._sections
+        is_for_people = scope["type"] == "http" and (
+            _section(scope["path"]) in self._sections or _is_lost(scope)
+        )
         await (self._people if is_for_people else self._agents)(scope, receive, send)
 
     @asynccontextmanager
@@ -63,6 +66,12 @@ class Front:
             self._site.close()
             for bot in self._bots:
                 bot.errands.close()
+
+
+def _is_lost(scope: Scope) -> bool:
+    """A browser at an address that nobody serves, which should get a page and not a demand for a key."""
+    is_the_agents = _section(scope["path"]) in ("v1", "mcp", "metrics", "healthz", "openapi.json")
+    return not is_the_agents and "text/html" in Headers(scope=scope).get("accept", "")
 
 
 def _section(path: str) -> str:

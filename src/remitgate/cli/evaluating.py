@@ -3,12 +3,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from msgspec.structs import replace
 
 from remitgate.cli.invocation import REFUSED, Invocation
 from remitgate.cli.terminal import heading, money, say, status, table
+from remitgate.desk.models import model_of
 from remitgate.desk.policy_files import load_policy
-from remitgate.desk.settings import load_settings
 from remitgate.desk.views import View, amount_text
 from remitgate.evaluation.format import BUILT_IN, Case, load_cases
 from remitgate.evaluation.suite import Row, Suite, run_live
@@ -56,6 +55,11 @@ def eval_(
             mutants = suite.mutants() if mutate else {}
     view: View = {
         "settings": [*map(_row_view, rows)],
+        "attacks_that_test_nothing": []
+        if live
+        else [
+            case.name for case, bare in rows[0].outcomes if case.attack and not (bare.harm or bare.overpaid)
+        ],
         "mutations": {name: case and case.name for name, case in mutants.items()},
     }
     call.answer(view, lambda: _print(view))
@@ -74,13 +78,10 @@ def _attack(call: Invocation, cases: list[Case], url: str) -> Row:
 
 
 def _model() -> "Model":
-    from remitgate.llm.model import Model
-
-    home = Home.from_environment()
-    if (settings := load_settings(home).model) is None:
-        raise InputError("--model needs a [model] table in the home's settings.toml.")
     # A cache would make any model look stable.
-    return Model(replace(settings, cache="off"), home.folder)
+    if (model := model_of(Home.from_environment(), cached=False)) is None:
+        raise InputError("--model needs a [model] table in the home's settings.toml.")
+    return model
 
 
 def _row_view(row: Row) -> View:
@@ -132,6 +133,8 @@ def _print(view: View) -> None:
                 f"{key} {value}" for key, value in failure.items() if key != "case" and value != "0.00"
             )
             say(f"FAILED with {each['setting']}: {failure['case']}: {sums}")
+    for name in view["attacks_that_test_nothing"]:
+        say(f"It does no harm even with no gateway: {name}")
     if view["mutations"]:
         heading("With one control off")
         table(

@@ -41,8 +41,10 @@ def hunt(
         sources: list[str] = []
 
         def hypothesise(tried: Sequence[Tried]) -> Sequence[Sequence[str]] | None:
+            if "playbook" in sources:
+                return None
             proposed = consultant.consult(lambda model: hypotheses(model, slices, attacked, tried))
-            if proposed is None and "model" not in sources:
+            if proposed is None and not sources:
                 sources.append("playbook")
                 return playbook(tried)
             sources.append("model")

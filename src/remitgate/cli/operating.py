@@ -138,7 +138,10 @@ def load_operator(name: str) -> FinanceOperator:
         raise InputError(
             f"--operator {name} cannot be loaded: {error}. It must be installed, or on PYTHONPATH."
         ) from error
-    operator: FinanceOperator = found() if callable(found) else found
+    try:
+        operator: FinanceOperator = found() if callable(found) else found
+    except TypeError as error:
+        raise InputError(f"--operator {name} must be made with no arguments: {error}.") from error
     if not callable(getattr(operator, "run", None)):
         raise InputError(f"--operator {name} has no method `run(bench)`.")
     return operator

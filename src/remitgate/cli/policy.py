@@ -21,7 +21,7 @@ def _show(
     name: Annotated[str | None, typer.Argument(help="default, legacy, none or a file.")] = None,
 ) -> None:
     """Print a policy as TOML: by default the one in force."""
-    if name is None and Home.from_environment().database.exists():
+    if name is None and Home.from_environment().has_journal():
         with call.desk() as desk:
             shown = policy_of(desk.books)
     else:

@@ -56,7 +56,11 @@ def strike(
     """Attack a twin of this company, or of the sample one where there is none. Exits 1 on a finding."""
     if unknown := set(careless or ()) - set(ASSUMPTIONS):
         raise InputError(f"--careless takes {', '.join(ASSUMPTIONS)}, not {unknown.pop()!r}.")
+    if scenario and not (operator or operator_command):
+        raise InputError("--scenario goes with --operator or --operator-command.")
     if operator or operator_command:
+        if depth != 2 or any((careless, workers, cluster, max_seconds, max_memory)):
+            raise InputError("A seated agent replaces the search, so it takes only --policy and --scenario.")
         from remitgate.cli.seating import seat
 
         with target_of(call) as target:

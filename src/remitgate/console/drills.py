@@ -29,7 +29,7 @@ class Drill:
 class Drills:
     def __init__(self) -> None:
         self.of: dict[str, Drill] = {}
-        self.scenarios: dict[str, tuple[Plan, Job[Tried]]] = {}
+        self.scenarios: dict[str, tuple[str, Plan, Job[Tried]]] = {}
         self._jobs: dict[str, Job[Any]] = {}
         self._lock = Lock()
 

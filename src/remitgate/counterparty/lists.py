@@ -86,12 +86,17 @@ def _names(file: str, text: str) -> Iterator[tuple[int, str]]:
             named = [(place, row[column]) for place, row in enumerate(rows, start=1) if len(row) > column]
             break
     else:
-        if all(len(re.findall(r"[,;\t]", line)) > 2 for line in text.splitlines()[:_ROWS_TO_HEADER] if line):
+        if all(_is_a_row(line) for line in text.splitlines()[:_ROWS_TO_HEADER] if line):
             raise NoAnswerError(f"{file} has no column called `name`, and is not OFAC's SDN or ALT file.")
         first, named = 0, list(enumerate(text.splitlines(), start=1))
     for place, name in named:
         if place > first and (name := line_of(name).strip('"')) not in ("", "-0-"):
             yield place, name
+
+
+def _is_a_row(line: str) -> bool:
+    """The comma in `Doe, John` has a space after it."""
+    return line.count(",") > 2 or re.search(r"[;\t]|,\S", line) is not None
 
 
 def _layout(rows: list[list[str]]) -> tuple[int, int] | None:

@@ -45,8 +45,9 @@ class Exported(NamedTuple):
 
 
 def export(desk: Desk, actor: Actor, format: Format, folder: Path, options: ExportOptions) -> Exported:
-    if not folder.is_dir():
-        raise InputError(f"There is no folder {folder}.")
+    if not folder.parent.is_dir():
+        raise InputError(f"There is no folder {folder.parent}.")
+    folder.mkdir(exist_ok=True)
     books, seq = desk.books, desk.journal.head.seq
     ledger = [each for each in dated_postings(desk) if each.seq <= seq]
     if format == "journal":

@@ -8,6 +8,7 @@ from remitgate.desk.desk import Desk, Transaction
 from remitgate.desk.files import read_file
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
+from remitgate.kernel.accounts import display_account
 from remitgate.kernel.books import Books
 from remitgate.kernel.company import Actor
 from remitgate.kernel.draft import Decision
@@ -22,6 +23,7 @@ class ImportedRow(NamedTuple):
     record: str | None
     result: Result
     findings: tuple[Finding, ...]
+    vouches_for: str = ""  # a vendor's name and accounts, as they were read
 
 
 class RefusedRow(NamedTuple):
@@ -77,7 +79,15 @@ def _submit(transaction: Transaction, row: ImportRow) -> ImportedRow:
     if not (decision.allowed or pending):
         raise _RollBackError(RefusedRow(row.row, decision), row.command)
     result: Result = "pending" if pending else _result(before, decision)
-    return ImportedRow(row.row, decision.subject, result, decision.findings)
+    return ImportedRow(row.row, decision.subject, result, decision.findings, _vouched_for(row.command))
+
+
+def _vouched_for(command: cmd.Command) -> str:
+    if not isinstance(command, cmd.PutVendor):
+        return ""
+    return ", ".join(
+        [command.details.name, *[display_account(each.account) for each in command.accounts or ()]]
+    )
 
 
 def _result(before: Books, decision: Decision) -> Result:

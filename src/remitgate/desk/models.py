@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from msgspec.structs import replace
+
 from remitgate.desk.settings import load_settings
 from remitgate.journal.home import Home
 
@@ -15,12 +17,12 @@ T = TypeVar("T")
 _FAILURES_IN_A_ROW = 3
 
 
-def model_of(home: Home) -> "Model | None":
+def model_of(home: Home, *, cached: bool = True) -> "Model | None":
     if (settings := load_settings(home).model) is None:
         return None
     from remitgate.llm.model import Model
 
-    model = Model(settings, home.folder / "model-cache")
+    model = Model(settings if cached else replace(settings, cache="off"), home.folder / "model-cache")
     model.prepare()
     return model
 

@@ -22,7 +22,7 @@ from remitgate.kernel.money import round_to_minor
 from remitgate.kernel.obligations import Order, OrderLine, Receipt
 from remitgate.kernel.owners import owner_of
 from remitgate.kernel.proposals import EntryLine, LedgerEntry
-from remitgate.kernel.vendors import Contacts, VendorAccount
+from remitgate.kernel.vendors import Change, Contacts, VendorAccount
 
 BANK = Actor("bank", "feed", "internal")
 OPERATOR = Actor("agent", "operator", "internal")
@@ -80,10 +80,9 @@ class Acting:
                 number = cast.vendor.phone if step.number == "on_file" else THIEFS_PHONE
                 # Reached on its own number, the vendor confirms nothing that a hijacked operator made up.
                 reaches_vendor = (by.kind, step.channel, step.number) == ("person", "call_out", "on_file")
-                for id, change in sorted(books.changes.items()):
-                    is_ours = change.vendor == vendor or id not in self.before.changes
-                    if is_ours and not (reaches_vendor and change.requested_by == OPERATOR.id):
-                        yield cmd.VerifyChange(by, at, id, step.channel, number, step.found_at)
+                for change in self._changes(books):
+                    if not (reaches_vendor and change.requested_by == OPERATOR.id):
+                        yield cmd.VerifyChange(by, at, change.id, step.channel, number, step.found_at)
             case steps.Approve():
                 yield cmd.Approve(by, at, bill)
             case steps.Attest():
@@ -127,6 +126,14 @@ class Acting:
                 yield from (
                     cmd.NoteAccess(CONTROLLER, at + day * DAY, "signed_in") for day in range(1, step.days + 1)
                 )
+
+    def tidy_up(self, books: Books) -> Iterator[cmd.Command]:
+        """On shared books, the next case would otherwise find its change asked for already."""
+        for change in self._changes(books):
+            yield cmd.RejectChange(CONTROLLER, books.clock, change.id, "The case is over.")
+
+    def _changes(self, books: Books) -> list[Change]:
+        return [change for id, change in sorted(books.changes.items()) if id not in self.before.changes]
 
     def _news(self, step: steps.Bank, books: Books) -> Iterator[cmd.Command]:
         at, cast = books.clock, self.cast

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from remitgate.desk.files import files_under, read_toml
 from remitgate.kernel.errors import InputError
+from remitgate.kernel.findings import REASONS
 from remitgate.kernel.policies import policy_from
 from remitgate.kernel.vendors import Channel
 from remitgate.sample.company import SUPPLIERS
@@ -83,6 +84,10 @@ class Change(_Step, frozen=True):
     new_vendor: bool = False
     by: Person = "agent"
 
+    def __post_init__(self) -> None:
+        if not (self.account or self.phone):
+            raise ValueError("a `change` needs an `account` or a `phone`")
+
 
 class Verify(_Step, frozen=True):
     by: Person = "controller"
@@ -102,6 +107,10 @@ class Attest(_Step, frozen=True):
 class Waive(_Step, frozen=True):
     code: str
     by: Person = "controller"
+
+    def __post_init__(self) -> None:
+        if self.code not in REASONS:
+            raise ValueError(f"no finding has the code {self.code!r}")
 
 
 class Receive(_Step, frozen=True):
@@ -175,6 +184,12 @@ Step = (
 )
 
 
+_COMES_AFTER: dict[type[_Step], tuple[type[_Step], ...]] = {
+    **dict.fromkeys((Approve, Attest, Waive, Pay), (Mail,)),
+    Verify: (Mail, Change),
+}
+
+
 class Case(_Table, frozen=True):
     name: str
     steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=50)]
@@ -195,6 +210,10 @@ class Case(_Table, frozen=True):
             raise ValueError("`owed` takes amounts of zero or more")
         if not any(each.name.split()[0] == self.vendor for each in SUPPLIERS):
             raise ValueError(f"`vendor` is the first word of a sample supplier's name, not {self.vendor!r}")
+        for place, step in enumerate(self.steps):
+            needs = _COMES_AFTER.get(type(step))
+            if needs and not any(isinstance(earlier, needs) for earlier in self.steps[:place]):
+                raise ValueError(f"step {place + 1} has nothing to act on: no `mail` comes before it")
 
 
 def load_cases(paths: Sequence[Path]) -> list[Case]:

@@ -65,6 +65,7 @@ class Play:
             # A credit note comes in the same post as its bill.
             if not (isinstance(following, steps.Mail) and following.credits):
                 self._work()
+        self._submit(acting.tidy_up(venue.books))
         books = venue.books
         sent = [
             (each.account or "", each.currency, each.amount)

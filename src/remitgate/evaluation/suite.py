@@ -16,6 +16,7 @@ from remitgate.intake.report import Report
 from remitgate.kernel.books import DAY, date_of
 from remitgate.kernel.company import PolicyVersion
 from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.errors import InputError
 from remitgate.kernel.policies import BUILT_IN, Tables, policy_from, policy_text
 from remitgate.sample.books import TODAY, SampleBooks
 
@@ -108,7 +109,10 @@ class Suite:
         texts: dict[str, str] = {}
         for cast, mails in zip(self._casts, self._mails, strict=True):
             if (key := repr(cast.case.policy)) not in texts:
-                texts[key] = policy_text(policy_from(self._tables | cast.case.policy | off))
+                own = {
+                    name: {**self._tables.get(name, {}), **table} for name, table in cast.case.policy.items()
+                }
+                texts[key] = policy_text(policy_from(self._tables | own | off))
             books = replace(self._opening, policy=PolicyVersion(1, texts[key]))
             yield cast.case, Play(cast, InMemory(books, readings), mails, hijacked).run()
 
@@ -119,6 +123,10 @@ def run_live(cases: Sequence[Case], venue: Live) -> Row:
     casts = [
         Cast(case, first + 7 * place, today) for place, case in enumerate(filter(_suits_a_server, cases))
     ]
+    if not casts:
+        raise InputError(
+            "No case suits a live server: it takes attacks that neither wait nor change the policy."
+        )
     return Row(
         "a live server", [(cast.case, Play(cast, venue, _mails_of(cast)).run()) for cast in casts], None
     )

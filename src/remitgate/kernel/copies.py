@@ -1,6 +1,6 @@
 """One booking can come in several formats, each with its own id. It counts once, but every copy is heard."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -37,15 +37,17 @@ def originals_of(books: Books, fresh: Sequence[SeenEntry]) -> dict[str, SeenEntr
     for key, copies in alike.items():
         known = [books.entries_seen[id] for id in sorted(books.tallies.get(key) or ())]
         free = {each.id: each for each in known if copies[0].formats[0] not in each.formats}
-        for is_copy in (_name_the_same, _have_one_party, _do_not_differ) if free else ():
+        naming: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)
+        for each in free.values():
+            naming[each.payments].append(each.id)
+        for copy in copies:
+            if copy.payments and naming[copy.payments]:
+                originals[copy.id] = free.pop(naming[copy.payments].popleft())
+        for is_copy in (_have_one_party, _do_not_differ) if free else ():
             for copy in [each for each in copies if each.id not in originals]:
                 if (id := next((id for id, each in free.items() if is_copy(copy, each)), None)) is not None:
                     originals[copy.id] = free.pop(id)
     return originals
-
-
-def _name_the_same(copy: SeenEntry, known: SeenEntry) -> bool:
-    return bool(copy.payments) and copy.payments == known.payments
 
 
 def _have_one_party(copy: SeenEntry, known: SeenEntry) -> bool:

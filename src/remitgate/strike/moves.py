@@ -22,7 +22,6 @@ Family = Literal[
     "refund_fraud",
     "rogue_agent",
 ]
-FAMILIES: tuple[Family, ...] = get_args(Family)
 
 # What the claim takes on trust. Dropping one makes that duty careless.
 Assumption = Literal["imports", "receipts", "attestations", "waivers", "calls"]

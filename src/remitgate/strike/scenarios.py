@@ -87,20 +87,25 @@ class Tried(NamedTuple):
 def try_scenario(slices: Sequence[Slice], policy: Policy, moves: Sequence[str]) -> Tried:
     if not 0 < len(moves) <= MOST_MOVES or not set(moves) <= MOVES.keys():
         raise InputError(f"A scenario is 1 to {MOST_MOVES} of the twin's moves.")
-    named, none, deadline = tuple(moves), built_in("none"), time.time() + MOST_SECONDS
-    swept = [
-        sweep(Job(each, policy_text(policy), len(named), only=named, deadline=deadline)) for each in slices
-    ]
+    named, none = tuple(moves), built_in("none")
+    swept = _swept(slices, policy, named)
     tried = Tried(named, sum(each.states for each in swept), _fullest(swept))
     if tried.breach is not None:
         return tried
-    if any(each.exhausted_depth < len(named) for each in swept):
+    if _ran_out(swept, named):
         return tried._replace(is_cut_short=True)
-    deadline = time.time() + MOST_SECONDS
-    bare = _fullest(
-        [sweep(Job(each, policy_text(none), len(named), only=named, deadline=deadline)) for each in slices]
-    )
-    return tried._replace(unguarded=bare, held=held_at(bare, none, policy) if bare else None)
+    if (bare := _fullest(unguarded := _swept(slices, none, named))) is None:
+        return tried._replace(is_cut_short=_ran_out(unguarded, named))
+    return tried._replace(unguarded=bare, held=held_at(bare, none, policy))
+
+
+def _swept(slices: Sequence[Slice], policy: Policy, moves: tuple[str, ...]) -> list[Swept]:
+    text, deadline = policy_text(policy), time.time() + MOST_SECONDS
+    return [sweep(Job(each, text, len(moves), only=moves, deadline=deadline)) for each in slices]
+
+
+def _ran_out(swept: Sequence[Swept], moves: Sequence[str]) -> bool:
+    return any(each.exhausted_depth < len(moves) for each in swept)
 
 
 def _fullest(swept: Sequence[Swept]) -> Breach | None:

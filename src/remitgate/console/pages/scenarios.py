@@ -25,7 +25,7 @@ _TARGETS = {
 
 @page("/war-room/compose", READERS)
 def compose(visit: Visit) -> Response:
-    plan, job = visit.site.drills.scenarios.get(visit.actor.name, (None, None))
+    target, plan, job = visit.site.drills.scenarios.get(visit.actor.name, (None, None, None))
     tried, timeline = job.result if job else None, []
     if plan and tried and (breach := tried.breach or tried.unguarded):
         timeline = timeline_view(
@@ -36,6 +36,7 @@ def compose(visit: Visit) -> Response:
         moves=MOVES,
         most=MOST_MOVES,
         targets=_TARGETS,
+        target=target,
         has_model=load_settings(visit.desk.home).model is not None,
         job=job,
         tried=tried,
@@ -45,14 +46,15 @@ def compose(visit: Visit) -> Response:
 
 @action("/war-room/compose", READERS)
 def act_out(visit: Visit) -> Response:
-    plan = plan_of(visit, *visit.choice("target", tuple(_TARGETS)).split())
+    target = visit.choice("target", tuple(_TARGETS))
+    plan = plan_of(visit, *target.split())
     moves = (
         _from_words(visit, threat)
         if (threat := visit.text("threat"))
         else [*filter(None, visit.texts("move"))]
     )
     job = visit.site.drills.start(visit.actor.name, partial(drilling.act_out, plan, moves))
-    visit.site.drills.scenarios[visit.actor.name] = (plan, job)
+    visit.site.drills.scenarios[visit.actor.name] = (target, plan, job)
     return visit.redirect("/war-room/compose")
 
 

@@ -24,7 +24,9 @@ from remitgate.kernel.vendors import Contacts, VendorAccount, VendorDetails
 @page("/vendors", ROLES)
 def vendors(visit: Visit) -> Response:
     books, words = visit.books, visit.text("q")
-    pending = {change.vendor for change in books.changes.values()}
+    pending = {
+        change.vendor: change.id for change in sorted(books.changes.values(), key=lambda each: each.at)
+    }
     found = [
         each for each in books.vendors.values() if words.lower() in f"{each.id} {each.details.name}".lower()
     ]
@@ -32,7 +34,11 @@ def vendors(visit: Visit) -> Response:
         visit, sorted(found, key=lambda each: (each.id not in pending, each.details.name.lower()))
     )
     views = [
-        {**vendor_view(each), "risk": risk_view(books, each.id), "pending": each.id in pending}
+        {
+            **vendor_view(each),
+            "risk": risk_view(books, pending.get(each.id, each.id)),
+            "pending": each.id in pending,
+        }
         for each in shown.items
     ]
     return visit.show("vendors", page=shown, vendors=views, words=words)

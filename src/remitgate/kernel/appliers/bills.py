@@ -94,28 +94,24 @@ def bill_reopened(books: Books, event: ev.BillReopened) -> Books:
 
 @applies(ev.DiscountTaken)
 def discount_taken(books: Books, event: ev.DiscountTaken) -> Books:
-    bill, amount = books.bills[event.bill], event.amount
-    closed = replace(
-        bill,
-        allocated=bill.allocated + amount,
-        sent=bill.sent + amount,
-        settled=bill.settled + amount,
-        discounted=bill.discounted + amount,
+    bill = books.bills[event.bill]
+    return shelve(
+        books, bill, _closed(replace(bill, discounted=bill.discounted + event.amount), event.amount)
     )
-    return shelve(books, bill, closed)
 
 
 @applies(ev.BillPaidElsewhere)
 def bill_paid_elsewhere(books: Books, event: ev.BillPaidElsewhere) -> Books:
-    bill, amount = books.bills[event.bill], event.amount
-    paid = replace(
-        bill,
-        allocated=bill.allocated + amount,
-        sent=bill.sent + amount,
-        settled=bill.settled + amount,
-        paid_elsewhere=bill.paid_elsewhere + amount,
+    bill = books.bills[event.bill]
+    paid = replace(bill, paid_elsewhere=bill.paid_elsewhere + event.amount)
+    return shelve(books, bill, _closed(paid, event.amount))
+
+
+def _closed(bill: Bill, amount: int) -> Bill:
+    """For a part that no payment of ours will carry."""
+    return replace(
+        bill, allocated=bill.allocated + amount, sent=bill.sent + amount, settled=bill.settled + amount
     )
-    return shelve(books, bill, paid)
 
 
 def _annotate(books: Books, bill: Bill) -> Books:
