@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from remitgate.kernel.controls import purpose_of
 from tests.company import remitgate
 from tests.console.browser import assert_accessible, chromium, press, sign_in
 from tests.gateway.serving import serving
@@ -21,6 +22,8 @@ def walk(page, *, look):
         expect(page.locator("h1")).to_contain_text(title, timeout=600_000)
         page.wait_for_load_state()
         expect(page.locator(".go")).to_have_text(forward)
+        if forward.startswith("Approve"):
+            expect(page.locator("table")).to_contain_text(purpose_of("pay_once"))
         look(page)
         press(page, forward, "link" if page.locator("a.go").count() else "button")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from pydantic import Field
 
-from remitgate.kernel.controls import LIBRARY
+from remitgate.kernel.controls import purpose_of
 from remitgate.kernel.guard import Policy
 from remitgate.kernel.policies import Tables, tables_of
 from remitgate.llm.model import Model, ModelError, Schema
@@ -65,7 +65,4 @@ class ModelProposer:
 
 
 def policy_in_words(policy: Policy) -> Tables:
-    return {
-        name: {"ensures": (LIBRARY[name].__doc__ or "").splitlines()[0], **table}
-        for name, table in tables_of(policy).items()
-    }
+    return {name: {"ensures": purpose_of(name), **table} for name, table in tables_of(policy).items()}

@@ -22,6 +22,7 @@ from remitgate.desk.striking import company_target, sample_target
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.company import Actor, PolicyVersion
+from remitgate.kernel.controls import purpose_of
 from remitgate.kernel.errors import RemitgateError
 from remitgate.kernel.keys import derive_id
 from remitgate.kernel.policies import built_in, policy_from_text, policy_text
@@ -127,6 +128,8 @@ def review(visit: Visit) -> Response:
         visit,
         "approve",
         pack=pack_view(pack),
+        edits=pack.edits,
+        purpose_of=purpose_of,
         is_own=drill.plan.home is not None,
         by=drill.approved_by,
         terms=_terms(drill, pack),

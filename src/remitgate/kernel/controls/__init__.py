@@ -53,3 +53,8 @@ _CONTROLS: tuple[type[Control], ...] = (
     LedgerEntries,
 )
 LIBRARY = {control.name: control for control in _CONTROLS}
+
+
+def purpose_of(name: str) -> str:
+    """In one sentence. People and models are shown it."""
+    return (LIBRARY[name].__doc__ or "").partition("\n")[0]
