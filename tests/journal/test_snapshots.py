@@ -45,6 +45,12 @@ def test_an_edited_snapshot_is_ignored(company, snapshot):
     assert "NL91" in remitgate("vendors", "list").out
 
 
+@pytest.mark.parametrize("kept", [0, 40, 64, 80, -33, -1])
+def test_a_snapshot_cut_short_is_ignored(company, snapshot, kept):
+    snapshot.write_bytes(snapshot.read_bytes()[:kept])
+    assert read_snapshot(snapshot, company.keyring) is None
+
+
 def test_a_snapshot_of_other_code_is_ignored(company, snapshot, monkeypatch):
     monkeypatch.setattr(snapshots, "_code_version", lambda: "another release")
     assert read_snapshot(snapshot, company.keyring) is None

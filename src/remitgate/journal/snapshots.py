@@ -1,8 +1,10 @@
 """A cache of the books at one head. It is authenticated and bound to the code; any doubt discards it."""
 
 import hmac
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -18,28 +20,46 @@ from remitgate.kernel.books import Books
 from remitgate.kernel.table import Table
 
 _KEY_LENGTH = 64
-_MAC_END = _KEY_LENGTH + 32
+_INDEX_SIZE_LENGTH = 8
+_MAC_LENGTH = 32
 # Smaller tables are decoded at once: plain maps are quicker to read and to iterate.
 _LAZY_FROM = 2000
 
 
-class _Snapshot(msgspec.Struct):
+class _Index(msgspec.Struct):
     seq: int
     hash: str
     values: dict[str, msgspec.Raw]
-    tables: dict[str, tuple[int, list[memoryview]]]
+    tables: dict[str, tuple[int, list[int]]]  # the number of records, and the offsets that bound the shards
 
 
 def write_snapshot(path: Path, keyring: Keyring, head: Head, books: Books) -> None:
-    values, tables = {}, {}
+    """The key, the shards, their index, its size and a MAC: in that order, no whole copy is held."""
+
+    def chunks() -> Iterator[bytes | memoryview]:
+        mac = _new_mac(keyring, head.public_key)
+        yield head.public_key.encode()
+        for chunk in _body(head, books):
+            mac.update(chunk)
+            yield chunk
+        yield mac.digest()
+
+    write_atomically(path, chunks())
+
+
+def _body(head: Head, books: Books) -> Iterator[bytes | memoryview]:
+    index, written = _Index(head.seq, head.hash, {}, {}), 0
     for name, hint in _fields().items():
         value = getattr(books, name)
         if get_origin(hint) is Table:
-            tables[name] = (len(value), [memoryview(shard) for shard in encode_table(value)])
+            shards = encode_table(value)
+            bounds = list(accumulate(map(len, shards), initial=written))
+            index.tables[name], written = (len(value), bounds), bounds[-1]
+            yield from shards
         else:
-            values[name] = msgspec.Raw(msgspec.msgpack.encode(value))
-    body = msgspec.msgpack.encode(_Snapshot(head.seq, head.hash, values, tables))
-    write_atomically(path, [head.public_key.encode(), _mac(keyring, head.public_key, body), body])
+            index.values[name] = msgspec.Raw(msgspec.msgpack.encode(value))
+    encoded = msgspec.msgpack.encode(index)
+    yield encoded + len(encoded).to_bytes(_INDEX_SIZE_LENGTH)
 
 
 def read_snapshot(path: Path, keyring: Keyring) -> tuple[Head, Books] | None:
@@ -47,25 +67,25 @@ def read_snapshot(path: Path, keyring: Keyring) -> tuple[Head, Books] | None:
         data = memoryview(path.read_bytes())
     except OSError:
         return None
-    public_key, mac, body = (
-        bytes(data[:_KEY_LENGTH]).decode("latin-1"),
-        data[_KEY_LENGTH:_MAC_END],
-        data[_MAC_END:],
-    )
-    if not (keyring.holds(public_key) and hmac.compare_digest(mac, _mac(keyring, public_key, body))):
+    public_key, body = bytes(data[:_KEY_LENGTH]).decode("latin-1"), data[_KEY_LENGTH:-_MAC_LENGTH]
+    if not keyring.holds(public_key):
         return None
-    snapshot = msgspec.msgpack.decode(body, type=_Snapshot)
-    fields = {
-        name: msgspec.msgpack.decode(raw, type=_fields()[name]) for name, raw in snapshot.values.items()
-    }
-    for name, (size, encoded) in snapshot.tables.items():
+    mac = _new_mac(keyring, public_key)
+    mac.update(body)
+    if not hmac.compare_digest(mac.digest(), data[-_MAC_LENGTH:]):
+        return None
+    body, index_size = body[:-_INDEX_SIZE_LENGTH], int.from_bytes(body[-_INDEX_SIZE_LENGTH:])
+    index = msgspec.msgpack.decode(body[-index_size:], type=_Index)
+    fields = {name: msgspec.msgpack.decode(raw, type=_fields()[name]) for name, raw in index.values.items()}
+    for name, (size, bounds) in index.tables.items():
+        encoded = [body[start:end] for start, end in pairwise(bounds)]
         table: LazyTable[Any] = LazyTable(Shards(encoded, get_args(_fields()[name])[0]), size)
         fields[name] = table if size >= _LAZY_FROM else Map(table.items())
-    return Head(snapshot.seq, snapshot.hash, public_key), Books(**fields)
+    return Head(index.seq, index.hash, public_key), Books(**fields)
 
 
-def _mac(keyring: Keyring, public_key: str, body: bytes | memoryview) -> bytes:
-    return hmac.digest(keyring.secret(public_key, f"snapshot {_code_version()}"), body, "sha256")
+def _new_mac(keyring: Keyring, public_key: str) -> hmac.HMAC:
+    return hmac.new(keyring.secret(public_key, f"snapshot {_code_version()}"), digestmod="sha256")
 
 
 @cache
