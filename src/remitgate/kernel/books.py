@@ -191,8 +191,8 @@ class Books(Record, frozen=True):
         return self.waiting.get(waiting_key(what, id)) or ()
 
     def bills_under(self, key: str) -> list[Bill]:
-        ids = listed(self.bill_index, key)
-        return [self.bills[id] for id in ids] if ids else []
+        ids = self.bill_index.get(key)
+        return [self.bills[id] for id in sorted(ids)] if ids else []
 
     def bills_alike(self, key: str, *, booked: bool | None = None) -> Ids:
         """By a `day_key` or one of `amount_keys`, in no order."""
@@ -283,6 +283,12 @@ def amount_keys(claim: Claim) -> tuple[str, ...]:
 
 def alike_key(key: str, booked: bool) -> str:
     return f"{'booked' if booked else 'open'}|{key}"
+
+
+@lru_cache(maxsize=1024)
+def alike_keys(claim: Claim, booked: bool) -> tuple[str, ...]:
+    """That of its day, and then those of its amounts."""
+    return tuple([alike_key(key, booked) for key in (day_key(claim), *amount_keys(claim))])
 
 
 def habit_key(claim: Claim) -> str:

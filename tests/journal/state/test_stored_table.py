@@ -8,7 +8,7 @@ from remitgate.journal.errors import SnapshotDamageError
 from remitgate.journal.state import stored_table, tree
 from remitgate.journal.state.node_file import HEADER_BYTES, NodeFile
 from remitgate.journal.state.stored_table import StoredTable, keys_beginning, read_table, write_table
-from remitgate.kernel.engine.table import EMPTY, Ids, delist, enlist, listed
+from remitgate.kernel.engine.table import EMPTY, Ids, among, delist, enlist, listed
 
 
 @pytest.fixture
@@ -66,6 +66,8 @@ def test_an_index_keeps_few_and_many_ids_through_writes_and_copies(small_nodes):
             key: tuple(sorted(ids)) for key, ids in expected.items() if ids
         }
         assert isinstance(index.get("busy") or (), tuple) == (len(expected["busy"]) <= 32)
+        wanted = {*map(str, range(0, 90, 3))}
+        assert {*among(index.get("busy") or (), wanted)} == expected["busy"] & wanted
 
 
 def test_one_more_id_under_a_busy_key_reads_and_writes_a_few_nodes():

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from remitgate.kernel import events as ev
 from remitgate.kernel.bills.breakdown import PLAIN
-from remitgate.kernel.bills.indexes import store_bill
+from remitgate.kernel.bills.indexes import annotate, store_bill
 from remitgate.kernel.bills.lessons import after_learning
 from remitgate.kernel.bills.records import Bill, Booking, Charge
 from remitgate.kernel.books import DAY, LONGEST_WINDOW_DAYS, Books, approved_sums, tolerance_key
@@ -53,24 +53,24 @@ def bill_judged(books: Books, event: ev.BillJudged) -> Books:
     judged = replace(bill, findings=event.findings)
     if blocking(bill.findings) != blocking(event.findings):
         judged = _moved(books, judged)
-    return _set_alarm(_annotate(books, judged), judged)
+    return _set_alarm(annotate(books, judged), judged)
 
 
 @applies(ev.FindingWaived)
 def finding_waived(books: Books, event: ev.FindingWaived) -> Books:
     bill = books.bills[event.bill]
-    return _annotate(books, replace(bill, waivers=(*bill.waivers, event.waiver)))
+    return annotate(books, replace(bill, waivers=(*bill.waivers, event.waiver)))
 
 
 @applies(ev.BillAttested)
 def bill_attested(books: Books, event: ev.BillAttested) -> Books:
-    return _annotate(books, replace(books.bills[event.bill], attested_by=event.by, attested_part=event.part))
+    return annotate(books, replace(books.bills[event.bill], attested_by=event.by, attested_part=event.part))
 
 
 @applies(ev.SignedOff)
 def signed_off(books: Books, event: ev.SignedOff) -> Books:
     bill = books.bills[event.bill]
-    return _annotate(books, _moved(books, replace(bill, sign_offs=(*bill.sign_offs, event.sign_off))))
+    return annotate(books, _moved(books, replace(bill, sign_offs=(*bill.sign_offs, event.sign_off))))
 
 
 @applies(ev.ApprovalAsked)
@@ -94,21 +94,21 @@ def bill_approved(books: Books, event: ev.BillApproved) -> Books:
     approval = event.approval
     if event.predates_references:
         approval = replace(approval, reference=bill.claim.payment_reference)
-    return _annotate(end_opening_import(books), replace(bill, approvals=(*bill.approvals, approval)))
+    return annotate(end_opening_import(books), replace(bill, approvals=(*bill.approvals, approval)))
 
 
 @applies(ev.RateFixed)
 def rate_fixed(books: Books, event: ev.RateFixed) -> Books:
     bill = books.bills[event.bill]
     approvals = tuple([replace(each, rate=event.rate) for each in bill.approvals])
-    return _annotate(books, replace(bill, approvals=approvals))
+    return annotate(books, replace(bill, approvals=approvals))
 
 
 @applies(ev.ApprovalVoided)
 def approval_voided(books: Books, event: ev.ApprovalVoided) -> Books:
     bill = books.bills[event.bill]
     standing = tuple([approval for approval in bill.approvals if approval.by != event.by])
-    return _annotate(books, replace(bill, approvals=standing))
+    return annotate(books, replace(bill, approvals=standing))
 
 
 @applies(ev.BillBooked)
@@ -131,12 +131,12 @@ def bill_charged(books: Books, event: ev.BillCharged) -> Books:
     bill = books.bills[event.bill]
     assert bill.booking is not None
     booking = replace(bill.booking, charges=(*bill.booking.charges, *event.charges))
-    return _charge(_annotate(books, replace(bill, booking=booking)), bill, event.charges, booking.day, +1)
+    return _charge(annotate(books, replace(bill, booking=booking)), bill, event.charges, booking.day, +1)
 
 
 @applies(ev.PrepaymentMarked)
 def prepayment_marked(books: Books, event: ev.PrepaymentMarked) -> Books:
-    return _annotate(books, replace(books.bills[event.bill], is_prepayment=event.is_prepayment))
+    return annotate(books, replace(books.bills[event.bill], is_prepayment=event.is_prepayment))
 
 
 @applies(ev.PrepaymentReclaimed)
@@ -146,7 +146,7 @@ def prepayment_reclaimed(books: Books, event: ev.PrepaymentReclaimed) -> Books:
 
 @applies(ev.DisputeSet)
 def dispute_set(books: Books, event: ev.DisputeSet) -> Books:
-    return _annotate(books, replace(books.bills[event.bill], dispute=event.dispute))
+    return annotate(books, replace(books.bills[event.bill], dispute=event.dispute))
 
 
 @applies(ev.BillRejected)
@@ -187,13 +187,8 @@ def _moved(books: Books, bill: Bill) -> Bill:
     return bill if books.day == bill.at // DAY else replace(bill, moved_day=books.day)
 
 
-def _annotate(books: Books, bill: Bill) -> Books:
-    """For changes that no index depends on."""
-    return replace(books, bills=books.bills.set(bill.id, bill))
-
-
 def _set_alarm(books: Books, bill: Bill) -> Books:
-    times = [finding.until for finding in bill.findings if finding.until is not None]
+    times = bill.findings and [finding.until for finding in bill.findings if finding.until is not None]
     if times and bill.is_live:
         return replace(books, alarms=books.alarms.set(bill.id, min(times)))
     return replace(books, alarms=books.alarms.delete(bill.id)) if bill.id in books.alarms else books
@@ -232,7 +227,7 @@ def _clear(books: Books, id: str, amount: int) -> Books:
     prepayment = replace(books.bills[id], cleared=books.bills[id].cleared + amount)
     change = enlist if prepayment.cleared < prepayment.claim.payable else delist
     index = change(books.prepayments, prepayment.claim.vendor or "", id)
-    return replace(_annotate(books, prepayment), prepayments=index)
+    return replace(annotate(books, prepayment), prepayments=index)
 
 
 def _answer_disputes(books: Books, credit: Bill, sign: int) -> Books:
@@ -248,7 +243,7 @@ def _answer_disputes(books: Books, credit: Bill, sign: int) -> Books:
         else:
             answered = -credits.pop(credit.id, 0)
         dispute = replace(dispute, held=dispute.held - answered, credits=tuple(credits.items()))
-        books = _annotate(books, replace(named, dispute=dispute))
+        books = annotate(books, replace(named, dispute=dispute))
     return books
 
 

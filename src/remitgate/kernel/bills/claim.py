@@ -18,6 +18,7 @@ MAX_ACCOUNTS = 8
 MAX_ORDERS = 50
 MAX_DISCOUNT_PERCENT = 10
 _MOST_YEARS = 9
+_SHORTEST_SENTENCE = 14  # five words of two letters
 _REFERENCE = re.compile(r"[^\W_](?:[\w ./:+-]{0,38}[^\W_])?")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -136,10 +137,12 @@ class Claim(Record, frozen=True):
 @lru_cache(maxsize=4096)
 def is_reference(text: str) -> bool:
     """True for what can be a document's number and is too short of words to be a sentence."""
-    if not _REFERENCE.fullmatch(text):
+    if not _REFERENCE.fullmatch(text) or text.count(" ") > 4:
         return False
+    if len(text) < _SHORTEST_SENTENCE:
+        return True
     words = [word for word in _WORD.findall(text) if word.lower().strip("abcdef")]
-    return len(words) <= 4 and sum(map(len, words)) <= 18 and text.count(" ") <= 4
+    return len(words) <= 4 and sum(map(len, words)) <= 18
 
 
 def is_period(period: Period) -> bool:

@@ -27,6 +27,7 @@ class BillContext:
         "claim",
         "contract",
         "credits",
+        "is_transfer",
         "order",
         "orders",
         "payable",
@@ -40,6 +41,8 @@ class BillContext:
         self.claim = claim = bill.claim
         self.payable = claim.payable
         self.vendor = vendor = books.vendors.get(claim.vendor or "")
+        # The vendor's record counts too: a reader cannot turn a direct debit into a transfer.
+        self.is_transfer = vendor is not None and claim.method == vendor.details.method == "transfer"
         self.account: str | None = None
         self.orders: tuple[Order, ...] = ()  # those cited that are on file
         self.order: Order | None = None  # where it cites only one
@@ -62,18 +65,11 @@ class BillContext:
             self.contract = self._find_contract(vendor)
 
     @property
-    def is_transfer(self) -> bool:
-        """The vendor's record counts too: a reader cannot turn a direct debit into a transfer."""
-        vendor = self.vendor
-        return vendor is not None and self.claim.method == vendor.details.method == "transfer"
-
-    @property
     def allocated(self) -> Allocated:
         if (allocated := self._allocated) is None:
             books, bill = self.books, self.bill
             is_routine = bool(books.prepayments) and (self.contract is not None or not self.is_transfer)
-            credited = self.credited if self.credits else bill.netted
-            allocated = self._allocated = allocate(books, bill, self.orders, credited, is_routine)
+            allocated = self._allocated = allocate(books, bill, self.orders, self.credited, is_routine)
         return allocated
 
     @property
@@ -121,6 +117,8 @@ class BillContext:
     @property
     def credited(self) -> int:
         """What approved credit notes take off this bill, netted already or still to be."""
+        if not self.credits:
+            return self.bill.netted
         approved = [
             credit
             for credit in self.credits

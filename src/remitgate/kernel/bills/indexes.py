@@ -1,14 +1,14 @@
 """Stores a bill and keeps its indexes true."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from remitgate.kernel.bills.records import Bill
 from remitgate.kernel.books import (
     Books,
-    alike_key,
-    amount_keys,
+    alike_keys,
     correction_key,
-    day_key,
     habit_key,
     imported_key,
     naming_key,
@@ -21,22 +21,30 @@ from remitgate.kernel.values.identifiers import order_key
 
 def store_bill(books: Books, old: Bill | None, new: Bill) -> Books:
     books = replace(books, bills=books.bills.set(new.id, new))
-    same_claim = old is not None and old.claim is new.claim
-    if is_listed_anew := old is None or not same_claim or old.rejected != new.rejected:
-        books = _reindex(books, old, new)
-    if is_listed_anew or (old is not None and (old.booking is None) != (new.booking is None)):
+    if old is None:
+        books = _group(_reindex(books, (), new), new, True)
+        return _mark_live(books, new, True) if new.is_live else books
+    same_claim = old.claim is new.claim
+    if is_listed_anew := not same_claim or old.rejected != new.rejected:
+        books = _reindex(books, _keys(old), new)
+    if is_listed_anew or (old.booking is None) != (new.booking is None):
         books = _group(_group(books, old, False), new, True)
-    was_live, is_live = old is not None and old.is_live, new.is_live
+    was_live, is_live = old.is_live, new.is_live
     if was_live != is_live or not same_claim:
-        if old is not None and was_live:
+        if was_live:
             books = _mark_live(books, old, False)
         if is_live:
             books = _mark_live(books, new, True)
     return books
 
 
-def _keys(bill: Bill | None) -> list[str]:
-    if bill is None or (claim := bill.claim).vendor is None:
+def annotate(books: Books, bill: Bill) -> Books:
+    """For changes that no index depends on."""
+    return replace(books, bills=books.bills.set(bill.id, bill))
+
+
+def _keys(bill: Bill) -> list[str]:
+    if (claim := bill.claim).vendor is None:
         return []
     keys = []
     if claim.replaced_number is not None and not bill.is_credit:
@@ -53,26 +61,27 @@ def _keys(bill: Bill | None) -> list[str]:
     return keys
 
 
-def _reindex(books: Books, old: Bill | None, new: Bill) -> Books:
+def _reindex(books: Books, old_keys: Iterable[str], new: Bill) -> Books:
     index = books.bill_index
-    for key in _keys(old):
+    for key in old_keys:
         index = delist(index, key, new.id)
     for key in _keys(new):
         index = enlist(index, key, new.id)
     return replace(books, bill_index=index)
 
 
-def _group(books: Books, bill: Bill | None, joins: bool) -> Books:
+def _group(books: Books, bill: Bill, joins: bool) -> Books:
     """With the vendor's other bills of its amount, and of its day and amount."""
-    if bill is None or bill.rejected or (claim := bill.claim).vendor is None:
+    if bill.rejected or (claim := bill.claim).vendor is None:
         return books
     alike, repeats, booked = books.alike, books.repeats, bill.booking is not None
-    if booked and len(books.bills_alike(day_key(claim), booked=True)) > (not joins):
+    keys, change = alike_keys(claim, booked), enlist if joins else delist
+    if booked and len(alike.get(keys[0]) or ()) > (not joins):
         habit = habit_key(claim)
         count = (repeats.get(habit) or 0) + (1 if joins else -1)
         repeats = repeats.set(habit, count) if count else repeats.delete(habit)
-    for key in (day_key(claim), *amount_keys(claim)):
-        alike = (enlist if joins else delist)(alike, alike_key(key, booked), bill.id)
+    for key in keys:
+        alike = change(alike, key, bill.id)
     return replace(books, alike=alike, repeats=repeats)
 
 

@@ -9,8 +9,6 @@ from remitgate.kernel.values.money import format_money
 Effect = Literal["note", "hold", "escalate", "deny"]
 Outcome = Literal["allow", "hold", "escalate", "deny"]
 
-_GRAVEST_FIRST: tuple[Literal["deny", "escalate", "hold"], ...] = ("deny", "escalate", "hold")
-
 
 class Finding(Record, frozen=True):
     """Holds no prose, so it is safe to show to an agent and its wording can change between releases."""
@@ -68,9 +66,11 @@ def blocking(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 def outcome_of(findings: tuple[Finding, ...]) -> Outcome:
-    if findings:
-        effects = {finding.effect for finding in findings}
-        for effect in _GRAVEST_FIRST:
-            if effect in effects:
-                return effect
-    return "allow"
+    """The gravest effect: deny, then escalate, then hold."""
+    outcome: Outcome = "allow"
+    for finding in findings:
+        if finding.effect == "deny":
+            return "deny"
+        if finding.effect != "note" and outcome != "escalate":
+            outcome = finding.effect
+    return outcome

@@ -42,6 +42,11 @@ def listed(index: Index, key: str) -> tuple[str, ...]:
     return ids if isinstance(ids, tuple) else tuple(sorted(ids))
 
 
+def among(ids: Ids, candidates: set[str]) -> Iterable[str]:
+    """In no order. A table is never walked, since it may be of any size."""
+    return candidates.intersection(ids) if isinstance(ids, tuple) else filter(ids.__contains__, candidates)
+
+
 def enlist(index: Index, key: str, id: str) -> Index:
     ids = index.get(key)
     if ids is None:

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from remitgate.kernel import events as ev
 from remitgate.kernel.agents.history import with_request
 from remitgate.kernel.bills.appliers import add_to_window
-from remitgate.kernel.bills.indexes import store_bill
+from remitgate.kernel.bills.indexes import annotate, store_bill
 from remitgate.kernel.books import (
     DAY,
     Books,
@@ -179,7 +179,8 @@ def _allocate(books: Books, payment: Payment, before: PaymentState | None) -> Bo
             sent=bill.sent + sent * amount,
             settled=bill.settled + settled * amount,
         )
-        books = store_bill(books, bill, moved)
+        # Of these sums, only what has been sent can end a bill's life.
+        books = store_bill(books, bill, moved) if sent else annotate(books, moved)
     return books
 
 

@@ -133,14 +133,15 @@ def _plan(draft: Draft, asked: Payment) -> tuple[Payment, tuple[Finding, ...]]:
         if draft.books.bills[share.bill].rejected:
             return asked, (BILL_REJECTED(share.bill),)
     first, *others = contexts
-    if odd := [each.bill.id for each in others if transfer_key(each) != transfer_key(first)]:
+    if others and (odd := [each.bill.id for each in others if transfer_key(each) != transfer_key(first)]):
         return asked, (CANNOT_COMBINE(*odd),)
     payment = _priced_together(draft, asked, contexts) if others else _priced(draft, asked, first)
     if asked.approved_by is not None and payment.terms != asked.terms:
         payment = replace(payment, approved_by=None, seconded_by=())
-    return payment, tuple(
-        [each for context in contexts for each in findings_on_paying(draft, context, payment)]
-    )
+    findings: tuple[Finding, ...] = ()
+    for context in contexts:
+        findings += findings_on_paying(draft, context, payment)
+    return payment, findings
 
 
 def _priced(draft: Draft, asked: Payment, context: BillContext) -> Payment:
@@ -148,7 +149,7 @@ def _priced(draft: Draft, asked: Payment, context: BillContext) -> Payment:
     (share,) = asked.bills
     netting = draft.policy.find(CreditNotes)
     credits = netting.net(context, share.amount) if netting else ()
-    owed = share.amount - sum([credit.amount for credit in credits])
+    owed = share.amount - sum([credit.amount for credit in credits]) if credits else share.amount
     discount = context.claim.discount_on(owed) if asked.discount else 0
     return replace(
         asked,

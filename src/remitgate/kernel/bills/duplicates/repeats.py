@@ -3,10 +3,11 @@
 Every search is a bounded number of look-ups, however many of a vendor's bills share an amount or a day.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from remitgate.kernel.bills.claim import Claim
 from remitgate.kernel.bills.duplicates.likeness import HABIT, Match, likeness
@@ -14,14 +15,14 @@ from remitgate.kernel.bills.duplicates.rekeying import before_and_after, one_sli
 from remitgate.kernel.bills.records import Bill
 from remitgate.kernel.books import (
     Books,
-    alike_key,
+    alike_keys,
     amount_keys,
     day_key,
     digits_index_key,
     habit_key,
     number_key,
 )
-from remitgate.kernel.engine.table import Ids, listed
+from remitgate.kernel.engine.table import Ids, among, listed
 from remitgate.kernel.values.identifiers import digits_key, reference_key
 
 # Digits that more bills share than this are an account number, and a slip in them says nothing.
@@ -42,15 +43,18 @@ def same_amount(one: Claim, other: Claim) -> bool:
 def suspects(books: Books, bill: Bill) -> list[tuple[Match, Bill]]:
     """The booked bills that this one may repeat, each with what matches."""
     ids = set(_sharing_digits(books, bill.claim))
-    of_day, *of_amount = [books.alike.get(key) or () for key in _booked_keys(bill.claim)]
+    of_day, *of_amount = map(books.alike.get, alike_keys(bill.claim, True))
     if of_day and not _has_habit(books, bill):
         ids.update(of_day)
     if _others_among(of_amount, bill):
-        if not _is_in_a_run(books, bill):
+        groups = list(filter(None, of_amount))
+        if not run_mates(books, bill):
             # A slip counts only between bills of one amount, so the others need not be read.
-            ids.update([id for id in _one_slip_away(books, bill.claim) for group in of_amount if id in group])
+            slips = set(_one_slip_away(books, bill.claim))
+            for group in groups:
+                ids.update(among(group, slips))
         if _is_rare_claim(books, bill):
-            ids.update(*of_amount)
+            ids.update(*groups)
     ids.discard(bill.id)
     found = []
     for id in sorted(ids):
@@ -65,7 +69,7 @@ def waiting_copy(books: Books, bill: Bill) -> Bill | None:
     ids = list(_sharing_digits(books, bill.claim))
     if _others_of_amount(books, bill, booked=False):
         ids += islice(books.bills_alike(day_key(bill.claim), booked=False), _MOST_SHARING_DIGITS)
-        ids += [] if _is_in_a_run(books, bill) else _one_slip_away(books, bill.claim)
+        ids += [] if run_mates(books, bill) else _one_slip_away(books, bill.claim)
     others = (books.bills[id] for id in ids if id != bill.id)
     return next(
         (
@@ -97,15 +101,13 @@ def affected_by(books: Books, bill: Bill) -> set[str]:
 
 def run_mates(books: Books, bill: Bill) -> list[Bill]:
     """Bills of the same amount with the number before or after this one."""
-    claim = bill.claim
-    return [
-        other
-        for number in before_and_after(claim.number or "")
-        for id in listed(books.bill_index, number_key(claim.vendor, claim.kind, number))
-        if id != bill.id
-        and same_amount(claim, (other := books.bills[id]).claim)
-        and reference_key(other.claim.number or "") == reference_key(number)
-    ]
+    claim, mates = bill.claim, []
+    for number in before_and_after(claim.number or ""):
+        for other in books.bills_under(number_key(claim.vendor, claim.kind, number)):
+            is_neighbour = reference_key(other.claim.number or "") == reference_key(number)
+            if is_neighbour and other.id != bill.id and same_amount(claim, other.claim):
+                mates.append(other)
+    return mates
 
 
 def _match(books: Books, bill: Bill, other: Bill) -> Match | None:
@@ -124,12 +126,12 @@ def _match(books: Books, bill: Bill, other: Bill) -> Match | None:
     return match or ("expenses" if _is_rare_claim(books, bill) else None)
 
 
-class _History(NamedTuple):
+class _History(Struct, gc=False):
     books: Books
     bill: Bill
 
     def is_in_a_run(self) -> bool:
-        return _is_in_a_run(self.books, self.bill)
+        return bool(run_mates(self.books, self.bill))
 
     def is_rare(self) -> bool:
         return _others_of_amount(self.books, self.bill, booked=True) <= 1
@@ -163,37 +165,29 @@ def _is_rare_claim(books: Books, bill: Bill) -> bool:
     return bool(is_employees) and _others_of_amount(books, bill, booked=True) <= HABIT
 
 
-def _is_in_a_run(books: Books, bill: Bill) -> bool:
-    return bool(run_mates(books, bill))
-
-
 def _others_of_amount(books: Books, bill: Bill, *, booked: bool) -> int:
-    return _others_among(_of_amount(books, bill, booked=booked), bill)
+    return _others_among(map(books.alike.get, alike_keys(bill.claim, booked)[1:]), bill)
 
 
-def _of_amount(books: Books, bill: Bill, *, booked: bool) -> list[Ids]:
-    return [books.bills_alike(key, booked=booked) for key in amount_keys(bill.claim)]
-
-
-@lru_cache(maxsize=1024)
-def _booked_keys(claim: Claim) -> tuple[str, ...]:
-    """That of its day, and then those of its amounts."""
-    return tuple([alike_key(key, True) for key in (day_key(claim), *amount_keys(claim))])
-
-
-def _others_among(groups: list[Ids], bill: Bill) -> int:
-    return max([len(group) - (bill.id in group) for group in groups]) if any(groups) else 0
+def _others_among(groups: Iterable[Ids | None], bill: Bill) -> int:
+    most = 0
+    for group in groups:
+        if group:
+            most = max(most, len(group) - (bill.id in group))
+    return most
 
 
 def _sharing_digits(books: Books, claim: Claim) -> tuple[str, ...]:
     return listed(books.bill_index, number_key(claim.vendor, claim.kind, claim.number or ""))
 
 
-def _one_slip_away(books: Books, claim: Claim) -> Iterator[str]:
+def _one_slip_away(books: Books, claim: Claim) -> list[str]:
     keys = _keys_one_slip_from(claim.vendor, claim.kind, claim.number or "")
+    found: list[str] = []
     for ids in filter(None, map(books.bill_index.get, keys)):
         if len(ids) <= _MOST_SHARING_DIGITS:
-            yield from ids
+            found += ids
+    return found
 
 
 @lru_cache(maxsize=256)

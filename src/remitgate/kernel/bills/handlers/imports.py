@@ -111,7 +111,7 @@ def _revise(draft: Draft, old: Bill, claim: Claim, command: cmd.ImportBill) -> N
 
 
 def _booking(books: Books, claim: Claim, command: cmd.ImportBill, before: Booking | None) -> Booking:
-    if claim.kind == "credit_note":
+    if claim.kind == "credit_note" or not (command.charges or claim.order or before):
         return Booking(books.day)
     stated = command.charges or (((claim.order, claim.payable),) if claim.order else ())
     amounts: dict[str, int] = {}

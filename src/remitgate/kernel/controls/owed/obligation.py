@@ -65,8 +65,10 @@ class Obligation(Control, frozen=True):
                 yield ORDER_OF_ANOTHER_VENDOR(order.number, order.vendor)
             elif order.closed and (bill.booking is None or _is_still_ahead(context)):
                 yield ORDER_CLOSED(order.number)
-        if any(order.source for order in context.orders) or (context.contract and context.contract.source):
-            yield from beyond_grants(context)
+        for agreed in (*context.orders, context.contract):
+            if agreed is not None and agreed.source:
+                yield from beyond_grants(context)
+                break
         division = context.allocated.division
         if division.basis == "guess" and bill.booking is None:
             yield ALLOCATION_NEEDED(*[each.number for each in context.orders])

@@ -50,16 +50,12 @@ class PayOnce(Control, frozen=True):
     def on_payment(self, context: BillContext, payment: Payment) -> Iterator[Finding]:
         bill, payments = context.bill, context.books.payments
         ignored = ("returned", "cancelled", "unknown") if self.retries_unknown else ("returned", "cancelled")
-        earlier = [
-            each for id in bill.payments if id != payment.id and (each := payments[id]).state not in ignored
-        ]
-        left = (
-            context.owed
-            - bill.paid_elsewhere
-            - bill.discounted
-            - sum([each.share_of(bill.id) for each in earlier])
-        )
+        earlier, left = [], context.owed - bill.paid_elsewhere - bill.discounted
+        for id in bill.payments:
+            if id != payment.id and payments[id].state not in ignored:
+                earlier.append(id)
+                left -= payments[id].share_of(bill.id)
         if payment.share_of(bill.id) > left:
-            yield ALREADY_PAID(*[each.id for each in earlier], amount=max(0, left))
+            yield ALREADY_PAID(*earlier, amount=max(0, left))
         elif bill.dispute and payment.share_of(bill.id) > left - bill.disputed:
             yield IN_DISPUTE(bill.id, amount=bill.disputed)

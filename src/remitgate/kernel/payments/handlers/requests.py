@@ -69,10 +69,11 @@ def request_payment(draft: Draft, command: cmd.RequestPayment) -> Decision:
         waiting = draft.books.payments[id]
         if (waiting.requested_by, waiting.share_of(command.bill)) == (by, amount):
             return draft.conclude(id, waiting.findings)
-    require(paying_account=not paying or any(each.account == paying for each in draft.books.company.accounts))
+    if paying:
+        require(paying_account=any(each.account == paying for each in draft.books.company.accounts))
     id = unused_id(draft.books.payments, "P", *ids, str(len(bills[0].payments)))
     payment = Payment(id, "", None, paying, amount, "", by, shares, state="requested", at=draft.books.clock)
-    if not command.along_with:
+    if shares[0].discount and not command.along_with:
         payment = replace(payment, bills=(replace(shares[0], discount=0),), discount=shares[0].discount)
     return _ask(draft, command, payment)
 
