@@ -7,20 +7,20 @@ record's old versions are kept only from the moments when a period was closed, f
 import sqlite3
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Generic, Self, get_args, get_origin, get_type_hints
+from typing import Any, Self, get_args, get_origin, get_type_hints
 
 import msgspec
 from immutables import Map
 from msgspec.structs import replace
 
 from remitgate.app.history.scene import masked
+from remitgate.journal.state.stored_table import StoredTable
 from remitgate.kernel import events as ev
 from remitgate.kernel.books import Books
-from remitgate.kernel.engine.table import EMPTY, Index, Table, V
+from remitgate.kernel.engine.table import Index, Table, V
 
 NOW = 2**62
 
-_UNREAD: Any = object()
 _encode = msgspec.msgpack.Encoder().encode
 _GET = "SELECT value FROM books WHERE name = ? AND key = ? AND since <= ? ORDER BY since DESC LIMIT 1"
 _ALL = "SELECT key, value, max(since) FROM books WHERE name = ? AND since <= ? GROUP BY key"
@@ -41,60 +41,35 @@ class _Source:
     def __init__(self, db: sqlite3.Connection, table: _Nested, value_type: Any, seq: int) -> None:
         self.db, self.name, self.is_empty, self.seq = db, table.name, not table.size, seq
         self.changed: dict[str, None] = {}  # in the order of their first change
-        self._decode, self._read = _decoder(value_type).decode, dict[str, Any]()
+        self._decode, self.remembered = _decoder(value_type).decode, dict[str, Any]()
 
-    def get(self, key: str) -> Any:
-        if (value := self._read.get(key, _UNREAD)) is _UNREAD:
-            row = None if self.is_empty else self.db.execute(_GET, (self.name, key, self.seq)).fetchone()
-            value = self._read[key] = self.decoded(row[0]) if row and row[0] else None
+    def look_up(self, key: str) -> Any:
+        row = None if self.is_empty else self.db.execute(_GET, (self.name, key, self.seq)).fetchone()
+        value = self.remembered[key] = self.value_of(row[0]) if row and row[0] else None
         return value
 
-    def decoded(self, data: bytes) -> Any:
-        value = self._decode(data)
+    def walk(self, prefix: str) -> Iterator[tuple[str, bytes]]:
+        rows = self.db.execute(_ALL, (self.name, self.seq))
+        return ((key, data) for key, data, _ in rows if data and key.startswith(prefix))
+
+    def value_of(self, stored: bytes) -> Any:
+        value = self._decode(stored)
         return _table(self.db, value, bool, self.seq) if isinstance(value, _Nested) else value
 
 
-class StoredTable(Generic[V]):
-    __slots__ = ("_size", "changes", "source")
+class _Table(StoredTable[V]):
+    """It notes the order of its changes, since new rows are numbered as their records arrived."""
 
-    def __init__(self, source: _Source, size: int, changes: "Map[str, V | None]" = EMPTY) -> None:
-        self.source, self._size, self.changes = source, size, changes
-
-    def get(self, key: str, /) -> V | None:
-        value = self.changes.get(key, _UNREAD)
-        return self.source.get(key) if value is _UNREAD else value
+    __slots__ = ()
+    written: _Source
 
     def set(self, key: str, value: V, /) -> Self:
-        self.source.changed[key] = None
-        return type(self)(self.source, self._size + (self.get(key) is None), self.changes.set(key, value))
+        self.written.changed[key] = None
+        return super().set(key, value)
 
     def delete(self, key: str, /) -> Self:
-        self.source.changed[key] = None
-        return type(self)(self.source, self._size - (key in self), self.changes.set(key, None))
-
-    def items(self) -> Iterator[tuple[str, V]]:
-        source = self.source
-        for key, data, _ in source.db.execute(_ALL, (source.name, source.seq)):
-            if data and key not in self.changes:
-                yield key, source.decoded(data)
-        yield from ((key, value) for key, value in self.changes.items() if value is not None)
-
-    def values(self) -> Iterator[V]:
-        return (value for _, value in self.items())
-
-    def __getitem__(self, key: str, /) -> V:
-        if (value := self.get(key)) is None:
-            raise KeyError(key)
-        return value
-
-    def __contains__(self, key: str, /) -> bool:
-        return self.get(key) is not None
-
-    def __iter__(self) -> Iterator[str]:
-        return (key for key, _ in self.items())
-
-    def __len__(self) -> int:
-        return self._size
+        self.written.changed[key] = None
+        return super().delete(key)
 
 
 def load_books(db: sqlite3.Connection, seq: int = NOW) -> Books:
@@ -123,7 +98,7 @@ def save_books(db: sqlite3.Connection, books: Books, seq: int, since: int) -> No
 
 def changed_keys(table: Table[Any]) -> list[str]:
     """Since it was loaded."""
-    return list(table.source.changed if isinstance(table, StoredTable) else table)
+    return list(table.written.changed if isinstance(table, _Table) else table)
 
 
 def without_tax_ids(event: ev.Event) -> ev.Event:
@@ -143,16 +118,16 @@ def without_tax_ids(event: ev.Event) -> ev.Event:
 
 
 def _saved(table: Table[Any], new_name: str, rows: list[_Row]) -> _Nested:
-    name, items = (table.source.name, table.changes) if isinstance(table, StoredTable) else (new_name, table)
+    name, items = (table.written.name, table.changes) if isinstance(table, _Table) else (new_name, table)
     for key, value in items.items():
-        if isinstance(value, Map | StoredTable):
+        if isinstance(value, Map | _Table):
             value = _saved(value, f"{new_name} {key}", rows)
         rows.append((name, key, None if value is None else _encode(value)))
     return _Nested(name, len(table))
 
 
-def _table(db: sqlite3.Connection, table: _Nested, value_type: Any, seq: int) -> StoredTable[Any]:
-    return StoredTable(_Source(db, table, value_type, seq), table.size)
+def _table(db: sqlite3.Connection, table: _Nested, value_type: Any, seq: int) -> _Table[Any]:
+    return _Table(_Source(db, table, value_type, seq), table.size)
 
 
 def _value_type(hint: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, Generic, Self
+from typing import Any, Generic, Protocol, Self
 
 import msgspec
 from immutables import Map
@@ -17,6 +17,16 @@ MOST_REMEMBERED = 1024
 _UNKNOWN: Any = object()
 
 _encode = msgspec.json.Encoder().encode
+
+
+class Source(Protocol):
+    """Where a table's records are kept."""
+
+    remembered: dict[str, Any]  # what `look_up` has found
+
+    def look_up(self, key: str) -> Any: ...
+    def walk(self, prefix: str) -> Iterator[tuple[str, Any]]: ...
+    def value_of(self, stored: Any) -> Any: ...
 
 
 class _Written:
@@ -35,6 +45,9 @@ class _Written:
         value = self.remembered[key] = None if stored is None else self.value_of(stored)
         return value
 
+    def walk(self, prefix: str) -> Iterator[tuple[str, Stored]]:
+        return tree.walk(self.file, self.root, prefix)
+
     def value_of(self, stored: Stored) -> Any:
         if isinstance(stored, bytes):
             return self.decode(stored)
@@ -44,7 +57,7 @@ class _Written:
 class StoredTable(Generic[V]):
     __slots__ = ("_size", "changes", "written")
 
-    def __init__(self, written: _Written, size: int, changes: "Map[str, V | None]" = EMPTY) -> None:
+    def __init__(self, written: Source, size: int, changes: "Map[str, V | None]" = EMPTY) -> None:
         self.written = written
         self.changes = changes  # None marks a deletion
         self._size = size
@@ -85,14 +98,14 @@ class StoredTable(Generic[V]):
         return value
 
     def __contains__(self, key: str, /) -> bool:
-        return self.get(key) is not None
+        """A template may ask for None, as it may of the plain map that stands for a small table."""
+        return key is not None and self.get(key) is not None
 
     def __len__(self) -> int:
         return self._size
 
-    def _unchanged(self, prefix: str = "") -> Iterator[tuple[str, Stored]]:
-        found = tree.walk(self.written.file, self.written.root, prefix)
-        return (item for item in found if item[0] not in self.changes)
+    def _unchanged(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        return (item for item in self.written.walk(prefix) if item[0] not in self.changes)
 
 
 _TABLES = (Map, StoredTable)
@@ -113,7 +126,7 @@ def read_table(file: NodeFile, written: Tree, value_type: Any) -> Table[Any]:
 def write_table(out: Appender, table: Table[Any]) -> Tree:
     """Of a table that was read from the same file, only what has changed."""
     changes: Table[Any]
-    if isinstance(table, StoredTable):
+    if isinstance(table, StoredTable) and isinstance(table.written, _Written):
         source, root, changes = table.written.file, table.written.root, table.changes
     else:
         source, root, changes = out.file, None, table
