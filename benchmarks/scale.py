@@ -2,7 +2,7 @@
 
 Over half of the bills are one vendor's. `python -m benchmarks.scale 1000000` gives the large one another
 size, and names after it, such as `pay` or `pages`, choose what is measured. Companies are built once, and
-kept in `.companies`.
+kept in `.companies`. Times are the processor's, which other work on the machine disturbs least.
 """
 
 import sys
@@ -25,7 +25,7 @@ from remitgate.journal.home import Home
 
 SMALL, LARGE = 10_000, 100_000
 _MOST = 1.5
-_VISITS, _MOST_SECONDS_ON_A_PAGE = 9, 3
+_VISITS, _MOST_SECONDS_ON_A_PAGE = 30, 10  # the system counts processor time in hundredths of a second
 _ROUNDS = 4
 _COMMANDS = {
     "bills": "bills --status ready",
@@ -64,8 +64,8 @@ def _commands(homes: list[Home], names: list[str]) -> Iterator[Figure]:
         assert paid == OPEN_BILLS, f"{paid} bills were paid"
     for name, both in usages.items():
         few, many = (Usage(*map(median, zip(*each, strict=True))) for each in both)
-        processor = f"; of the processor {many.processor_seconds:.2f} and {few.processor_seconds:.2f}"
-        yield _growth(f"{name}, time", few.seconds, many.seconds, "s", processor)
+        elapsed = f"; by the clock {many.seconds:.2f} and {few.seconds:.2f}"
+        yield _growth(f"{name}, time", few.processor_seconds, many.processor_seconds, "s", elapsed)
         yield _growth(f"{name}, memory", few.peak_megabytes, many.peak_megabytes, "MB")
 
 
@@ -81,19 +81,21 @@ def _pages(homes: list[Home]) -> Iterator[Figure]:
             )
             http = httpx2.Client(base_url=f"http://127.0.0.1:{server.port}", timeout=900)
             clients.append(running.enter_context(http))
-            started = time.perf_counter()
+            before = server.processor_seconds
             http.post(f"/link/{link}")
             addresses.append(walk(http))
-            first.append(time.perf_counter() - started)
-        assert addresses[0].keys() == addresses[1].keys() >= {"/today", "/bills/{id}"}
+            first.append(server.processor_seconds - before)
+        assert addresses[0].keys() == addresses[1].keys() >= {"/today", "/bills/{id}", "/payments/{id}"}
         yield _growth(f"signing in and first seeing {len(addresses[0])} pages", *first, "s")
         for name in sorted(addresses[0]):
-            rounds: list[list[float]] = []
-            while len(rounds) < _VISITS and sum(map(sum, rounds)) < _MOST_SECONDS_ON_A_PAGE:
-                rounds.append(
-                    [visit(*each)[0] for each in zip(clients, [of[name] for of in addresses], strict=True)]
-                )
-            yield _growth(name, *[1000 * median(each) for each in zip(*rounds, strict=True)], "ms")
+            used = [each.processor_seconds for each in servers]
+            visits, until = 0, time.monotonic() + _MOST_SECONDS_ON_A_PAGE
+            while visits < _VISITS and time.monotonic() < until:
+                for http, found in zip(clients, addresses, strict=True):
+                    visit(http, found[name])
+                visits += 1
+            few, many = (each.processor_seconds - start for each, start in zip(servers, used, strict=True))
+            yield _growth(name, 1000 * few / visits, 1000 * many / visits, "ms")
         yield _growth("the server's memory after that", *[each.megabytes for each in servers], "MB")
     if unseen := [each.path for each in page_routes() if each.path not in addresses[0]]:
         yield Figure("routes that gave no page", None, peer=" ".join(unseen))

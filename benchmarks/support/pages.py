@@ -2,7 +2,6 @@
 
 import html
 import re
-import time
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -33,14 +32,12 @@ def page_routes() -> list[Route]:
     ]
 
 
-def visit(http: httpx2.Client, address: str) -> tuple[float, str | None]:
-    """The seconds that it took, and the page, unless the answer is an error, a stream or no page at all."""
-    started = time.perf_counter()
+def visit(http: httpx2.Client, address: str) -> str | None:
+    """The page, unless the answer is an error, a stream or no page at all."""
     with http.stream("GET", address) as response:
         assert response.status_code < 500, address
         is_page = response.is_success and response.headers.get("content-type", "").startswith("text/html")
-        text = response.read().decode() if is_page else None
-    return time.perf_counter() - started, text
+        return response.read().decode() if is_page else None
 
 
 def walk(http: httpx2.Client) -> dict[str, str]:
@@ -56,7 +53,7 @@ def walk(http: httpx2.Client) -> dict[str, str]:
         name = address if address in _HARDEST else route.path
         if name not in found:
             tried.add(address)
-            if text := visit(http, address)[1]:
+            if text := visit(http, address):
                 found[name] = address
                 queue += map(html.unescape, re.findall(r'href="(/[^"#]*)', text))
     return found

@@ -29,7 +29,7 @@ ADMITS = [
     (DECIDERS, "POST /payments/{id}/void"),
     ({"controller"}, "POST /payments/{id}/settled /payments/{id}/returned /payments/review"),
     ({"controller"}, "POST /payments/paypal/collect /payments/paypal/capture /bank/rules /bank/rules/remove"),
-    (EVERYONE, "GET /bills/{id}/attachment"),
+    (EVERYONE, "GET /bills/{id}/attachment /vendors/names.json"),
     (
         READERS,
         "GET /bills/prepayments /bills/{id}/original /inbox/{id} /inbox/{id}/page.png /inbox/{id}/original",

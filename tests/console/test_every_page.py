@@ -21,8 +21,8 @@ LONG_NUMBER = "INV2026000000000000123456789012345"
 # test_war_room.py plays a search through, and checks each of these in the same way.
 WAR_ROOM = {f"/war-room/{each}" for each in (*STAGES[1:], "evidence.json")}
 DOLLARS_ONLY = {"/books/1099"}  # so test_the_month.py checks it
-# Streams of events, and where an accounting system sends the browser back.
-NO_PAGES = ("/progress", "/live", "/callback")
+# Streams of events, what a field suggests, and where an accounting system sends the browser back.
+NO_PAGES = ("/progress", "/live", "/names.json", "/callback")
 
 
 def pdf_of(*lines):

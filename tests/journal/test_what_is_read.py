@@ -1,17 +1,26 @@
 """The daily work reads what is open. Walking a table that grows with history would slow it year by year."""
 
+from decimal import Decimal
+
 import pytest
 
 from remitgate.app.bills.cards import cards_for
+from remitgate.app.vendors.statements.reconciling import reconcile
 from remitgate.cli.bills import listing
 from remitgate.cli.payments import payments
+from remitgate.console.routes import ROUTES
+from remitgate.intake.reading import Statement, StatementItem
 from remitgate.journal import journal, snapshots
 from remitgate.journal.state import tree
 from remitgate.journal.state.stored_table import StoredTable
 from remitgate.kernel import commands as cmd
-from tests.support.company import open_company, open_service, remitgate, submit
+from tests.console.in_process import serving_here
+from tests.console.visitors import visiting
+from tests.support.company import BIRCH, open_company, open_service, read_in, remitgate, submit
+from tests.support.serving import service_key
 
 OPEN_OR_FEW = {"people", "changes", "live_by_vendor", "alarms", "deadlines", "undelivered"}
+HISTORY = {"bills", "documents", "lines", "marks", "orders", "payments", "receipts", "runs", "vendors"}
 
 
 @pytest.fixture
@@ -96,3 +105,59 @@ def test_payments_are_listed_and_sent_without_reading_them_all(walked, tmp_path,
         assert [each["id"] for each in listed] == ids
     remitgate("payments", "send")
     assert "payments" not in walked
+
+
+@pytest.fixture
+def with_history(walked, tmp_path):
+    """A bill that a statement shows paid, one marked as paid, one rejected and one open."""
+    open_company(tmp_path)
+    remitgate("approve", submit("1", 100, "PO-1"))
+    remitgate("pay", "--out", tmp_path / "first.xml")
+    (paid,) = remitgate("payments", "list", "--json").json
+    (tmp_path / "statement.csv").write_text(
+        "Date,Amount,Currency,Counterparty IBAN,Description\n"
+        f"{paid['execution_date']},-100.00,EUR,{BIRCH},{paid['id']}\n"
+    )
+    walked.clear()
+    remitgate("reconcile", tmp_path / "statement.csv")
+    assert walked.isdisjoint(HISTORY)
+    remitgate("approve", marked := submit("22", 200, "PO-2"))
+    remitgate("bills", "mark-paid", marked, "--account=DE89370400440532013000", "--reason=By hand.")
+    remitgate("bills", "reject", submit("333", 33), "--reason", "Not ours.")
+    submit("4444", 12000, "PO-3")
+    read_in("note.eml", b"From: ar@birch.example\r\nSubject: Lunch\r\n\r\nShall we meet?")
+    walked.clear()
+    return paid["id"]
+
+
+def test_no_page_and_no_list_of_the_api_walks_history(walked, with_history):
+    key = service_key("vendors.read", "vendors.write", "orders.read", "bills.read", "payments.read")
+    walked.clear()
+    with serving_here() as server, visiting(server, "ceo") as ceo:
+        for address in [*[each.path for each in ROUTES if each.tab], f"/payments/{with_history}"]:
+            assert ceo.http.get(address).status_code in (200, 303, 404), address
+            assert walked.isdisjoint(HISTORY), address
+        ceo.http.headers["Authorization"] = f"Bearer {key}"
+        for address, count in (
+            *(("vendors", 1), ("vendors?name=RCH w", 1), ("vendors?name=larch", 0)),
+            *(("orders?vendor=V1", 4), ("orders?vendor=V2", 0), ("receipts", 3), ("receipts?order=po 2", 1)),
+            *(("bills?status=rejected", 1), ("bills?status=paid&vendor=V1", 2), ("bills?status=sent", 0)),
+            *(("payments", 1), ("payments?state=settled&vendor=V1", 1), ("payments?state=returned", 0)),
+        ):
+            assert len(ceo.http.get(f"/v1/{address}").json()["items"]) == count, address
+        for id, status in (("v1", 422), ("v12", 200)):
+            body, once = {"id": id, "name": "Larch"}, {"Idempotency-Key": id}
+            assert ceo.http.post("/v1/vendors", json=body, headers=once).status_code == status
+    assert walked.isdisjoint(HISTORY)
+
+
+def test_a_vendors_statement_and_the_banks_lines_walk_no_history(walked, with_history):
+    with open_service() as service:
+        items = tuple(
+            StatementItem("invoice", None, (each,), Decimal(33), Decimal(33)) for each in ("333", "9")
+        )
+        found = reconcile(service.books, "V1", "EUR", Statement(items, Decimal(0), None, None))
+    assert {"rejected", "invoice_missing"} <= {each.cause for each in found.differences}
+    assert len(remitgate("bank", "lines", "--json").json) == 1
+    remitgate("inbox", "todo")
+    assert walked.isdisjoint(HISTORY)

@@ -16,7 +16,7 @@ from remitgate.client.replies import Page
 from remitgate.client.requests import Request as Body
 from remitgate.gateway.agents.deciding import Asking, once_of
 from remitgate.gateway.gateway import Gateway
-from remitgate.gateway.integration import read, write
+from remitgate.gateway.integration import write
 from remitgate.kernel.access.records import ServiceScope
 
 B = TypeVar("B", bound=Body)
@@ -50,7 +50,7 @@ def add_integration_routes(app: FastAPI, gateway: Gateway) -> None:
     @app.get("/v1/orders", openapi_extra=needs("orders.read"))
     async def list_orders(query: Annotated[requests.AgreementQuery, Query()]) -> Page[replies.Order]:
         """Every order, whoever entered it."""
-        return await read(committer, lambda books: listing.orders(books, query))
+        return await gateway.slow_jobs.run(lambda service: listing.orders(service, query))
 
     @app.post("/v1/receipts", openapi_extra=_writes("receipts.write"))
     async def put_receipt(request: Request, body: requests.NewReceipt) -> replies.ReceiptTaken:
@@ -60,7 +60,7 @@ def add_integration_routes(app: FastAPI, gateway: Gateway) -> None:
     @app.get("/v1/receipts", openapi_extra=needs("orders.read"))
     async def list_receipts(query: Annotated[requests.ReceiptQuery, Query()]) -> Page[replies.Receipt]:
         """Deliveries, line by line. What a person only confirmed shows in the order's `received`."""
-        return await read(committer, lambda books: listing.receipts(books, query))
+        return await gateway.slow_jobs.run(lambda service: listing.receipts(service, query))
 
     @app.post("/v1/contracts", openapi_extra=_writes("contracts.write"))
     async def put_contract(request: Request, body: requests.NewContract) -> replies.Contract:
@@ -70,7 +70,7 @@ def add_integration_routes(app: FastAPI, gateway: Gateway) -> None:
     @app.get("/v1/contracts", openapi_extra=needs("contracts.read"))
     async def list_contracts(query: Annotated[requests.AgreementQuery, Query()]) -> Page[replies.Contract]:
         """Every contract, whoever entered it."""
-        return await read(committer, lambda books: listing.contracts(books, query))
+        return await gateway.slow_jobs.run(lambda service: listing.contracts(service, query))
 
     @app.post("/v1/bills", openapi_extra=_writes("bills.write"))
     async def add_bill(request: Request, body: requests.NewBill) -> replies.BillsTaken:
@@ -84,7 +84,7 @@ def add_integration_routes(app: FastAPI, gateway: Gateway) -> None:
     @app.get("/v1/payments", openapi_extra=needs("payments.read"))
     async def list_payments(query: Annotated[requests.PaymentQuery, Query()]) -> Page[PaymentCard]:
         """Everyone's payments, as events show them. An agent finds its own at /v1/requests."""
-        return await read(committer, lambda books: listing.payments(books, query))
+        return await gateway.slow_jobs.run(lambda service: listing.payments(service, query))
 
     @app.get("/v1/journal", openapi_extra=needs("journal.read"))
     async def read_journal(query: Annotated[requests.JournalQuery, Query()]) -> replies.JournalPage:

@@ -19,7 +19,7 @@ def full_id(table: Table[V], typed: str, likely: Iterable[str] = ()) -> str:
     if typed in table or len(typed) < _SHORTEST_PREFIX:
         return typed
     prefix = typed.capitalize()
-    matches = [id for id in likely if id.startswith(prefix)] or keys_beginning(table, prefix)
+    matches = [id for id in likely if id.startswith(prefix)] or [*keys_beginning(table, prefix)]
     if len(matches) > 1:
         raise InputError(f"{typed} could be any of {', '.join(sorted(matches)[:5])}. Give more of the id.")
     return matches[0] if matches else typed
@@ -53,11 +53,18 @@ def find_vendor(books: Books, typed: str) -> Vendor:
     return record(books.vendors, vendor_id(books, typed), "vendor")
 
 
+def vendor_in_any_case(books: Books, id: str) -> Vendor | None:
+    """People and accounting systems take `v001` for `V001`. Only beginnings that some id has are followed."""
+    spellings = [""]
+    for letter in id:
+        longer = [each + form for each in spellings for form in {letter, letter.lower(), letter.upper()}]
+        spellings = [each for each in longer if any(keys_beginning(books.vendors, each))]
+    return next(filter(None, map(books.vendors.get, sorted(spellings))), None)
+
+
 def require_new_vendor(books: Books, id: str) -> None:
-    """People and accounting systems take `v001` for `V001`."""
-    for other in books.vendors.values():
-        if other.id.casefold() == id.casefold():
-            raise InputError(f"{other.details.name} has the number {other.id} already.", field="vendor")
+    if other := vendor_in_any_case(books, id):
+        raise InputError(f"{other.details.name} has the number {other.id} already.", field="vendor")
 
 
 def page_of(

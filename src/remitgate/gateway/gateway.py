@@ -49,10 +49,10 @@ class Gateway:
         self.committer = committer = Committer(service)
         self.metrics = Metrics(service, lambda: self.readiness.checks)
         self.access = Access(committer, settings.limits)
-        self.lookups = Lookups(self.access)
         self.statuses = Statuses(committer, self.stopping)
         self.uploads = Uploads(committer, self.access)
         self.slow_jobs = SlowJobs(committer)
+        self.lookups = Lookups(self.access, self.slow_jobs)
         decider = Decider(committer, model_of(service.home), self.metrics)
         self.actions = Actions(decider)
         self._upstreams = [Upstream(name, guarded, service.home) for name, guarded in settings.guard.items()]

@@ -32,5 +32,5 @@ async def write(committer: Committer, actor: Actor, work: Callable[[Transaction]
 
 
 async def read(committer: Committer, view: Callable[[Books], T]) -> T:
-    """The books caught up as the key was checked. A list may walk a whole table, so it has a thread."""
+    """The books caught up as the key was checked. A view may be long, so it has a thread."""
     return await asyncio.to_thread(view, committer.service.books_now)

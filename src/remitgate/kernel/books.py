@@ -123,7 +123,7 @@ class Books(Record, frozen=True):
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY
-    bill_index: Index = EMPTY  # bills not rejected; see the keys below
+    bill_index: Index = EMPTY  # see the keys below; only two of them list rejected bills
     alike: Index = EMPTY  # bills not rejected, by `alike_key`
     repeats: Table[int] = EMPTY  # by `habit_key`, the booked bills that repeat another's day and amount
     live_by_vendor: Index = EMPTY  # "" for bills of no known vendor
@@ -264,6 +264,10 @@ def date_of(day: int) -> date:
 @lru_cache(maxsize=4096)
 def number_key(vendor: str | None, kind: str, number: str) -> str:
     return digits_index_key(vendor, kind, digits_key(number))
+
+
+def rejected_key(vendor: str | None, kind: str, number: str) -> str:
+    return f"rejected|{number_key(vendor, kind, number)}"
 
 
 def digits_index_key(vendor: str | None, kind: str, digits: str) -> str:

@@ -1,7 +1,13 @@
 """A vendor's page, and what is done from it."""
 
+from msgspec.structs import replace
+from playwright.sync_api import expect
+
+from remitgate.console.pages.vendors import shared
 from remitgate.journal.home import Home
+from remitgate.kernel import commands as cmd
 from remitgate.sample.company import made_up_iban
+from tests.console.browser import chromium, sign_in
 from tests.console.in_process import plain
 from tests.console.visitors import visiting
 from tests.support.company import BIRCH, THIEF, open_service, read_in, remitgate, status, submit, transfers
@@ -129,3 +135,32 @@ def test_once_its_usual_account_is_retired_a_vendor_is_paid_to_its_other(company
     remitgate("approve", submit("C-1", 40, vendor="V2"), "--owed", "--as=Ana")
     remitgate("pay", "--out", tmp_path / "run.xml")
     assert transfers(tmp_path / "run.xml") == [(OTHER, 40)]
+
+
+def test_the_tax_forms_are_filtered_by_what_they_lack(ceo):
+    def names(lacks):
+        return [each.text() for each in ceo.page(f"/vendors/tax?lacks={lacks}").css("tbody a")]
+
+    assert (names("unknown"), names("missing")) == (["Birch Works GmbH"], [])
+    with open_service() as service:
+        details = replace(vendor().details, tracks_1099=True)
+        assert service.ask(
+            service.person(), cmd.PutVendor, "V1", details, vendor().accounts, vendor().contacts
+        ).allowed
+    assert (names("unknown"), names("missing")) == ([], ["Birch Works GmbH"])
+    ceo.do("/vendor/w9", {"file": ("scan.txt", W9)}, id="V1")
+    assert (names(""), names("missing")) == (["Birch Works GmbH"], [])
+
+
+def test_of_too_many_vendors_a_field_suggests_those_that_fit_what_is_typed(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(shared, "_MOST_SUGGESTED", 1)
+    (tmp_path / "more.csv").write_text(f"vendor_id,name,iban\nV2,Zürich <b>Paper,{OTHER}\n")
+    remitgate("import", "vendors", tmp_path / "more.csv")
+    with chromium() as page:
+        sign_in(page, server, "ceo")
+        page.goto(f"{server.url}/orders/new")
+        expect(option := page.locator("[name=vendor] + datalist option")).to_have_attribute(
+            "value", "Birch Works GmbH"
+        )
+        page.locator("[name=vendor]").fill("zurich")
+        expect(option).to_have_attribute("value", "Zürich <b>Paper")

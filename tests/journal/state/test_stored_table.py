@@ -48,6 +48,7 @@ def test_every_version_behaves_as_a_map_through_writes_and_copies(small_nodes, s
     for table, expected in versions:
         assert (sorted(table.items()), len(table)) == (sorted(expected.items()), len(expected))
         assert all(table.get(key) == expected.get(key) for key in ("", "~", *map(str, range(0, 400, 3))))
+        assert None not in table
         for prefix in ("1", "23", "399", "x"):
             assert sorted(keys_beginning(table, prefix)) == sorted(keys_beginning(expected, prefix))
 

@@ -1,7 +1,7 @@
 """Finds what has not yet gone to Xero or QuickBooks in a file. Each item has a key, and goes once."""
 
 from collections import Counter, namedtuple
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
 from remitgate.accounting.exports import Batch, ExportedBill, ExportedEntry, ExportedLine, ExportedPayment
@@ -29,7 +29,7 @@ _Sent = namedtuple("BillLine", "account account_name department net tax")  # typ
 
 
 class NewItems:
-    def __init__(self, books: Books, format: str, names: Names, ledger: Sequence[Dated]) -> None:
+    def __init__(self, books: Books, format: str, names: Names, ledger: Iterable[Dated]) -> None:
         self._books, self._format, self._names = books, format, names
         self._synced = set(_synced_keys(books))
         self.fingerprints: dict[str, str] = {}  # by key
@@ -37,11 +37,16 @@ class NewItems:
         self.changed: list[str] = []
         self.unrated: list[str] = []  # foreign bills whose releases wait for an exchange rate
         self.batch = Batch(books.company.currency, "", [], [], [])
-        booked_on = {each.event.bill: each.day for each in ledger if isinstance(each.event, ev.BillBooked)}
-        for id, day in sorted(booked_on.items(), key=lambda item: (item[1], item[0])):
-            if not (books.bills[id].imported or was_entered_there(books, id)):
-                self._bill(books.bills[id], _unlocked(books, day))
+        booked_on, adjustments = dict[str, date](), list[Dated]()
         for dated in ledger:
+            if isinstance(dated.event, ev.BillBooked) and not books.bills[dated.event.bill].imported:
+                booked_on[dated.event.bill] = dated.day
+            elif isinstance(dated.event, ev.DiscountTaken | ev.PrepaymentReclaimed | ev.PrepaidReleased):
+                adjustments.append(dated)
+        for id, day in sorted(booked_on.items(), key=lambda item: (item[1], item[0])):
+            if not was_entered_there(books, id):
+                self._bill(books.bills[id], _unlocked(books, day))
+        for dated in adjustments:
             self._event(dated)
         for entry in accruals.entries(books):
             self._accrual(entry)

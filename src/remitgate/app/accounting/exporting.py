@@ -88,10 +88,9 @@ def export(
         folder.mkdir(exist_ok=True)
     catch_up(service)
     books, seq = service.books, service.journal.head.seq
-    ledger = [each for each in dated_postings(service) if each.seq <= seq]
     if format == "journal":
         start = max([each.through_seq for each in books.exports.values() if each.format == format], default=0)
-        fresh = [each for each in ledger if each.seq > start and each.lines]
+        fresh = list(dated_postings(service, after=start))
         tables, items = (
             {"journal.csv": _journal(books, fresh)} if fresh else {},
             {f"journal|after {start}": ""},
@@ -99,7 +98,7 @@ def export(
         done = Exported(None, len(fresh))
     else:
         names = Names(books, options, needs_tax_names=format == "xero")
-        new = NewItems(books, format, names, ledger)
+        new = NewItems(books, format, names, dated_postings(service))
         tables, items = (xero if format == "xero" else quickbooks)(new.batch, options), new.fingerprints
         done = Exported(None, len(items), new.uncoded, new.changed, new.unrated, sorted(names.made_up))
     if not tables:

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from remitgate.app.views.records import View, amount_text, vendor_name
 from remitgate.app.views.wording import describe, timestamp
-from remitgate.kernel.banking.marks import NEAR_DAYS
+from remitgate.journal.state.stored_table import keys_beginning
+from remitgate.kernel.banking.marks import AWAITING_DEBIT, NEAR_DAYS
 from remitgate.kernel.banking.reconciling import is_alarm
 from remitgate.kernel.banking.records import Line, Recovery
 from remitgate.kernel.banking.settling import LAPSE_DAYS
@@ -77,11 +78,11 @@ def never_debited(books: Books) -> list[str]:
 
 def marked_in_vain(books: Books) -> list[str]:
     """Bills that were marked as paid from an account whose statements have passed without their debit."""
+    keys = [key for prefix in AWAITING_DEBIT for key in keys_beginning(books.mark_index, prefix)]
     return sorted(
         {
             each.bill
-            for each in books.marks.values()
-            if each.debit is None and not each.undone
+            for each in [books.marks[id] for key in keys for id in books.mark_index[key]]
             for span in books.coverage.get(each.paying_account or "") or ()
             if span.first <= each.day <= span.last - (_STALE_DAYS if each.cheque else NEAR_DAYS)
         }

@@ -79,11 +79,7 @@ def read_whole(path: Path, options: ReadingOptions) -> tuple[bytes, BankFile]:
 def reconcile(service: Service, actor: Actor, paths: Sequence[Path], options: ReadingOptions) -> Reconciled:
     options = options._replace(layouts=(*options.layouts, *known_layouts(service.home)))
     files = [(path.name, *read_whole(path, options)) for path in paths]
-    # A CSV file that was written here has dates and amounts too.
-    own = {run.digest for run in service.books.runs.values()}
-    if orders := next(
-        (name for name, data, file in files if file.kind == "payments" or digest_of(data) in own), None
-    ):
+    if orders := next((name for name, data, file in files if _orders_payments(service, data, file)), None):
         raise InputError(
             f"{orders} is a payment file, not the bank's answer. Screen it (`remitgate payments screen`)."
         )
@@ -103,6 +99,15 @@ def reconcile(service: Service, actor: Actor, paths: Sequence[Path], options: Re
     if not may.allowed:
         raise RemitgateError(refusal(may))
     return done
+
+
+def _orders_payments(service: Service, data: bytes, file: BankFile) -> bool:
+    """A CSV file that was written here has dates and amounts too. Each such file has been stored."""
+    digest = digest_of(data)
+    return file.kind == "payments" or (
+        service.home.documents.path(digest).exists()
+        and any(run.digest == digest for run in service.books.runs.values())
+    )
 
 
 def _first_day(file: BankFile) -> tuple[bool, int]:

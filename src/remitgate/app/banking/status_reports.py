@@ -74,9 +74,10 @@ def apply_statuses(
 
 def _payments_meant(books: Books, status: Status) -> list[Payment]:
     if status.level != "payment":
+        own = books.runs.get(status.message_id or "")
         runs = [
             run
-            for run in books.runs.values()
+            for run in ([own] if own else books.runs.values())
             if status.message_id and status.message_id == (run.message_id or run.id)
         ]
         payments = [books.payments[id] for run in runs for id in run.payments] if len(runs) == 1 else []

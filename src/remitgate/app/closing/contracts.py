@@ -26,7 +26,7 @@ _LOOK_BACK = timedelta(92)
 def contract_costs(position: Position, books: Books, included: tuple[str, ...]) -> Iterator[Cost]:
     """In `books`, every bill that counts is booked."""
     bills: dict[str, list[BillContext]] = {}
-    for bill in map(books.bills.__getitem__, position.contract_bill_ids):
+    for bill in map(books.bills.__getitem__, position.contract_bill_ids()):
         if bill.booking and (bill.claim.vendor or "") in books.contracts_by_vendor:
             context = BillContext(books, bill)
             if context.contract and is_for_a_whole_period(context):

@@ -1,9 +1,10 @@
 """The books of a period, as they are now and as they were when it was closed."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -43,7 +44,7 @@ class Position(NamedTuple):
     receipts: list[Receipt]  # of its orders
     ledger: list[Filed]  # up to that day, the bookings of its bills and the counts confirmed on its orders
     contracts_since: dict[str, date]  # when each came on file
-    contract_bill_ids: list[str]  # all from vendors who have a contract
+    contract_bill_ids: Callable[[], list[str]]  # all from vendors who have a contract, read only if asked for
 
     @property
     def bills(self) -> list[Bill]:
@@ -132,7 +133,12 @@ def _position(db: sqlite3.Connection, day: date, seq: int, books: Books) -> Posi
     for _, _, filed_on, event in filed_under(db, ["contracts"]):
         assert isinstance(event, ev.ContractSet)
         since.setdefault(order_key(event.contract.number), filed_on)
-    of_contracts = ids.union(*[bills(Selection(vendor=vendor)) for vendor in books.contracts_by_vendor])
+
+    @cache
+    def of_contracts() -> list[str]:
+        found = ids.union(*[bills(Selection(vendor=vendor)) for vendor in books.contracts_by_vendor])
+        return sorted([id for id in found if id in books.bills])
+
     return Position(
         day,
         books,
@@ -141,7 +147,7 @@ def _position(db: sqlite3.Connection, day: date, seq: int, books: Books) -> Posi
         [each for id in sorted(delivered) if order_key((each := books.receipts[id]).order) in orders],
         [each for each in (*filed_under(db, [f"bill|{id}" for id in ids], seq), *counts) if each.day <= day],
         since,
-        sorted([id for id in of_contracts if id in books.bills]),
+        of_contracts,
     )
 
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from remitgate.app.accounting.coding import code_unasked
 from remitgate.app.agents.agent_views import bill_of, findings_of, vendor_of
 from remitgate.app.inbox.intake import request_accounts, unverified_accounts
-from remitgate.app.integration import listing, replies, requests
+from remitgate.app.integration import replies, requests, views
 from remitgate.app.integration.errors import FieldError, Refused
+from remitgate.app.lookup import vendor_in_any_case
 from remitgate.app.parsing import naming
 from remitgate.app.service import Transaction
 from remitgate.kernel import commands as cmd
@@ -83,7 +84,7 @@ def enter_order(transaction: Transaction, body: requests.NewOrder, once: Once) -
     order = Order(body.number, body.vendor, _currency(body.currency), tuple(lines), closed=body.closed)
     decision = transaction.ask(cmd.PutOrder, order, once=once)
     books = transaction.books
-    return _refusal(decision, {"total": "lines"}) or listing.order_of(books, order_key(body.number))
+    return _refusal(decision, {"total": "lines"}) or views.order_of(books, order_key(body.number))
 
 
 def enter_receipt(
@@ -104,8 +105,8 @@ def enter_receipt(
         if decision.repeated:
             break
     books = transaction.books
-    receipts = [listing.receipt_of(books, id) for id in ids]
-    return replies.ReceiptTaken(receipts=receipts, order=listing.order_of(books, key))
+    receipts = [views.receipt_of(books, id) for id in ids]
+    return replies.ReceiptTaken(receipts=receipts, order=views.order_of(books, key))
 
 
 def enter_contract(
@@ -122,7 +123,7 @@ def enter_contract(
             raise FieldError(field, fault)
     terms = (currency, body.start, amount, body.months, body.end, body.is_ceiling, rate)
     decision = transaction.ask(cmd.PutContract, Contract(body.number, body.vendor, *terms), once=once)
-    return _refusal(decision) or listing.contract_of(transaction.books, order_key(body.number))
+    return _refusal(decision) or views.contract_of(transaction.books, order_key(body.number))
 
 
 def enter_bill(
@@ -195,7 +196,7 @@ def _require_one_identity(books: Books, body: requests.NewVendor) -> None:
         raise FieldError("name", "no vendor has this id, and a new one needs a name")
     elif not is_reference(body.id):  # agents see ids, so none may be long enough to instruct them
         raise FieldError("id", "that of a new vendor is a code with at most 4 words and 18 letters")
-    elif any(id.casefold() == body.id.casefold() for id in books.vendors):
+    elif vendor_in_any_case(books, body.id):
         raise FieldError("id", "a vendor has it already, with other capitals. Use that spelling")
     elif namesakes := listed(books.vendor_index, f"name|{name_key(body.name)}"):
         raise FieldError("name", f"the vendor {namesakes[0]} has it already. Use that id")

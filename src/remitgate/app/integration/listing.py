@@ -1,71 +1,52 @@
-"""Orders, receipts, contracts and payments, as another system reads them."""
+"""Pages of orders, receipts, contracts and payments, for another system."""
+
+from functools import partial
 
 from remitgate.app.events.cards import payment_card
 from remitgate.app.events.shapes import PaymentCard
 from remitgate.app.integration import replies, requests
+from remitgate.app.integration.views import contract_of, order_of, receipt_of
 from remitgate.app.lookup import page_of
-from remitgate.app.views.records import contract_view, order_view
+from remitgate.app.readmodels.catching_up import reading
+from remitgate.app.readmodels.ledger import receipts_on
+from remitgate.app.readmodels.lists import keys_after
+from remitgate.app.service import Service
 from remitgate.client.replies import Page
-from remitgate.kernel.books import Books
-from remitgate.kernel.purchasing.records import Contract, Order, grant_key
+from remitgate.kernel.values.identifiers import order_key
 
 
-def orders(books: Books, query: requests.AgreementQuery) -> Page[replies.Order]:
-    keys = [key for key, each in books.orders.items() if query.vendor in (None, each.vendor)]
-    items, next = page_of(keys, query.cursor, query.limit, lambda key: order_of(books, key))
+def orders(service: Service, query: requests.AgreementQuery) -> Page[replies.Order]:
+    keys = keys_after(service, "order", query.cursor, query.limit + 1, vendor=query.vendor)
+    items, next = page_of(keys, query.cursor, query.limit, partial(order_of, service.books_now))
     return Page[replies.Order](items=items, next=next)
 
 
-def receipts(books: Books, query: requests.ReceiptQuery) -> Page[replies.Receipt]:
-    order = books.order(query.order) if query.order else None
-    ids = [
-        id for id, each in books.receipts.items() if not query.order or (order and each.order == order.number)
-    ]
-    items, next = page_of(ids, query.cursor, query.limit, lambda id: receipt_of(books, id))
+def receipts(service: Service, query: requests.ReceiptQuery) -> Page[replies.Receipt]:
+    if query.order:
+        with reading(service) as db:
+            named = receipts_on(db, order_key(query.order))
+        # One may since have been moved to another order.
+        ids = [id for id in named if order_key(service.books.receipts[id].order) == order_key(query.order)]
+    else:
+        ids = keys_after(service, "receipt", query.cursor, query.limit + 1)
+    items, next = page_of(ids, query.cursor, query.limit, partial(receipt_of, service.books))
     return Page[replies.Receipt](items=items, next=next)
 
 
-def contracts(books: Books, query: requests.AgreementQuery) -> Page[replies.Contract]:
-    keys = [key for key, each in books.contracts.items() if query.vendor in (None, each.vendor)]
-    items, next = page_of(keys, query.cursor, query.limit, lambda key: contract_of(books, key))
+def contracts(service: Service, query: requests.AgreementQuery) -> Page[replies.Contract]:
+    keys = keys_after(service, "contract", query.cursor, query.limit + 1, vendor=query.vendor)
+    items, next = page_of(keys, query.cursor, query.limit, partial(contract_of, service.books_now))
     return Page[replies.Contract](items=items, next=next)
 
 
-def payments(books: Books, query: requests.PaymentQuery) -> Page[PaymentCard]:
-    bill = books.bills.get(query.bill or "")
-    among = (
-        [books.payments[id] for id in (bill.payments if bill else ())]
-        if query.bill
-        else books.payments.values()
-    )
-    ids = [
-        each.id for each in among if query.vendor in (None, each.vendor) and query.state in (None, each.state)
-    ]
+def payments(service: Service, query: requests.PaymentQuery) -> Page[PaymentCard]:
+    vendor, state = query.vendor, query.state
+    if query.bill:
+        bill = service.books.bills.get(query.bill)
+        among = [service.books.payments[id] for id in (bill.payments if bill else ())]
+        ids = [each.id for each in among if vendor in (None, each.vendor) and state in (None, each.state)]
+    else:
+        ids = keys_after(service, "payment", query.cursor, query.limit + 1, vendor=vendor, status=state)
+    books = service.books_now
     items, next = page_of(ids, query.cursor, query.limit, lambda id: payment_card(books, books.payments[id]))
     return Page[PaymentCard](items=items, next=next)
-
-
-def order_of(books: Books, key: str) -> replies.Order:
-    order = books.orders[key]
-    return replies.Order.model_validate(
-        order_view(books, order) | {"number": order.number} | _standing(books, order)
-    )
-
-
-def receipt_of(books: Books, id: str) -> replies.Receipt:
-    receipt = books.receipts[id]
-    counts = {"accepted": f"{receipt.accepted:f}", "rejected": f"{receipt.rejected:f}"}
-    return replies.Receipt(id=id, order=receipt.order, line=receipt.line, date=receipt.date, **counts)
-
-
-def contract_of(books: Books, key: str) -> replies.Contract:
-    contract = books.contracts[key]
-    rate = None if contract.unit_rate is None else f"{contract.unit_rate:f}"
-    return replies.Contract.model_validate(
-        contract_view(contract) | {"unit_rate": rate} | _standing(books, contract)
-    )
-
-
-def _standing(books: Books, agreed: Order | Contract) -> dict[str, str | bool | None]:
-    is_granted = agreed.source is None or grant_key(agreed.source, agreed.currency) in books.grants
-    return {"source": agreed.source, "granted": is_granted}

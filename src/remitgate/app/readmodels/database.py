@@ -18,7 +18,7 @@ from remitgate.journal.snapshots import FOLD_VERSION
 from remitgate.kernel.books import Books
 
 # Each release rebuilds the read models anyway. Raise this to do so between releases.
-REVISION = 2
+REVISION = 3
 FOREVER = 10**7  # a day after every other
 
 # Long enough to wait out another process's rebuild of ten years' books.
@@ -33,7 +33,7 @@ CREATE TABLE books (name TEXT, key TEXT, since INTEGER, value BLOB, PRIMARY KEY 
 CREATE TABLE records (id INTEGER PRIMARY KEY, kind TEXT, key TEXT, status TEXT, vendor TEXT, day INTEGER,
     due INTEGER, amount INTEGER, name TEXT, number TEXT, words TEXT);
 CREATE UNIQUE INDEX records_key ON records (kind, key);
-CREATE INDEX records_vendor ON records (kind, vendor, status) WHERE vendor > '';
+CREATE INDEX records_vendor ON records (kind, vendor, status);
 {"".join(f"CREATE INDEX records_{each} ON records (kind, status, {each});" for each in SORTS)}
 CREATE TABLE counts (kind TEXT, vendor TEXT, status TEXT, count INTEGER, PRIMARY KEY (kind, vendor, status))
     WITHOUT ROWID;

@@ -97,6 +97,12 @@ def filed_under(db: sqlite3.Connection, topics: Iterable[str], through_seq: int 
     return [Filed(seq, place, date_of(day), _events.decode(event)) for seq, place, day, event in rows]
 
 
+def receipts_on(db: sqlite3.Connection, order: str) -> set[str]:
+    """The ids of all that have ever been on the order with that key."""
+    events = [each.event for each in filed_under(db, [f"order|{order}"])]
+    return {each.receipt.id for each in events if isinstance(each, ev.ReceiptSet)}
+
+
 def booked_on(db: sqlite3.Connection, bill: str) -> date | None:
     """The posting date of its latest booking."""
     days = [each.day for each in filed_under(db, [f"bill|{bill}"]) if isinstance(each.event, ev.BillBooked)]

@@ -10,6 +10,7 @@ from remitgate.app.readmodels.catching_up import reading
 from remitgate.app.readmodels.database import SORTS
 from remitgate.app.readmodels.prefixes import narrowest_query
 from remitgate.app.readmodels.record_rows import ALL_VENDORS, KINDS, sortable
+from remitgate.app.readmodels.words import fold
 from remitgate.app.service import Service
 from remitgate.kernel.banking.records import Line
 from remitgate.kernel.bills.records import Bill
@@ -22,7 +23,7 @@ T = TypeVar("T")
 Sort = Literal["arrival", "day", "due", "amount", "name", "number"]
 
 OPEN_BILLS = ("ready", "held", "review", "approved")
-MOST_COUNTED = 10_000  # of what a search or a range finds. Other counts are kept, and exact
+MOST_COUNTED = 1000  # of what a search or a range finds. Other counts are kept, and exact
 
 
 class Selection(NamedTuple):
@@ -83,6 +84,37 @@ def list_records(service: Service, kind: str, selection: Selection = _NEWEST) ->
     return Listing([table[key] for key in keys if key in table], total, is_exact)
 
 
+def keys_after(
+    service: Service,
+    kind: str,
+    cursor: str | None,
+    most: int,
+    *,
+    vendor: str | None = None,
+    status: str | None = None,
+) -> list[str]:
+    """In the order of keys, in which the API's lists come."""
+    with reading(service) as db:
+        counts = _counts(db, kind, vendor)
+        statuses = [each for each in counts if status in (None, each)]
+        is_few = _are_few(db, kind, sum([counts[each] for each in statuses]), most)
+        index = "key" if not is_few else "vendor" if vendor else "id"
+        tests = f"kind = ? AND key > ? AND status IN ({', '.join('?' * len(statuses))})"
+        tests += " AND vendor = ?" * bool(vendor)
+        found = (
+            f"SELECT key FROM records INDEXED BY records_{index} WHERE {tests} ORDER BY key LIMIT {most:d}"
+        )
+        values = (kind, cursor or "", *statuses, *[vendor] * bool(vendor))
+        return [key for (key,) in db.execute(found, values)] if statuses else []
+
+
+def vendors_named(service: Service, part: str) -> list[str]:
+    """Those whose name holds `part`, without regard to case or accents."""
+    found = "SELECT key FROM records INDEXED BY records_name WHERE kind = 'vendor' AND instr(name, ?)"
+    with reading(service) as db:
+        return [key for (key,) in db.execute(found, (fold(part),))]
+
+
 def count_by_status(service: Service, kind: str, vendor: str | None = None) -> dict[str, int]:
     with reading(service) as db:
         return _counts(db, kind, vendor)
@@ -99,7 +131,7 @@ def find_keys(
         return Listing([], 0)
     column = _column(selection)
     tests = ["kind = :kind", *[_RANGES[each] for each in ranges]]
-    tests += ["vendor = :vendor AND vendor > ''"] * bool(selection.vendor)
+    tests += ["vendor = :vendor"] * bool(selection.vendor)
     values = {"kind": kind, "vendor": selection.vendor, "words": words, **ranges}
     values |= {f"s{place}": each for place, each in enumerate(statuses)}
     select, names = f"SELECT key, id, {column} AS place FROM", [f":s{n}" for n in range(len(statuses))]
@@ -147,13 +179,17 @@ def _column(selection: Selection) -> str:
 
 
 def _index(db: sqlite3.Connection, kind: str, selection: Selection, total: int) -> str:
-    """A small vendor's records are sorted. A large vendor's are met soon enough in the order of all."""
     column, reach = _column(selection), selection.start + (selection.most or total)
-    if selection.vendor and (column == "id" or total**2 < reach * sum(_counts(db, kind, None).values())):
+    if selection.vendor and (column == "id" or _are_few(db, kind, total, reach)):
         return "vendor"
     if column == "id" and (selection.since and selection.until):
         return "day"
     return column
+
+
+def _are_few(db: sqlite3.Connection, kind: str, total: int, wanted: int) -> bool:
+    """Few are quicker sorted. Many are met soon enough in the order of all."""
+    return total**2 < wanted * sum(_counts(db, kind, None).values())
 
 
 def _counts(db: sqlite3.Connection, kind: str, vendor: str | None) -> dict[str, int]:

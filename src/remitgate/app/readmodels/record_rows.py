@@ -31,6 +31,7 @@ from remitgate.kernel.vendors.records import Vendor
 
 ALL_VENDORS = ""
 CHEQUES = "chequeregister"  # the word that finds them all, and no payee
+LACKS_W9, MAY_GET_1099 = "lackswnine", "maygettaxform"  # likewise, of vendors
 _LARGEST = Decimal(10**15)
 _DIGITS = re.compile(r"\d+")
 
@@ -101,6 +102,10 @@ def _payment(books: Books, payment: Payment) -> Summary:
     )
 
 
+def lacks_w9(vendor: Vendor) -> bool:
+    return bool(vendor.gets_1099) and not (vendor.tax_form and vendor.tax_form.document)
+
+
 def _vendor(books: Books, vendor: Vendor) -> Summary:
     asked = [each for each in books.changes.values() if each.vendor == vendor.id]
     accounts = [each.account for holder in (vendor, *asked) for each in holder.accounts]  # type: ignore[attr-defined]
@@ -114,6 +119,7 @@ def _vendor(books: Books, vendor: Vendor) -> Summary:
             *(*listed(vendor.contacts), *[each.replace(" ", "") for each in vendor.contacts.phones]),
             *[each.holder for each in vendor.accounts],
             *((address.street, address.postcode, address.town) if address else ()),
+            MAY_GET_1099 if vendor.gets_1099 is None else LACKS_W9 if lacks_w9(vendor) else None,
         ],
     )
 
@@ -255,9 +261,7 @@ def _changed(db: sqlite3.Connection, before: Books, after: Books) -> dict[str, d
         old, new = before.vendors.get(id), after.vendors[id].details
         if old and (old.details.name, old.details.terms_days) != (new.name, new.terms_days):
             for kind in KINDS.keys() - {"vendor"}:
-                rows = db.execute(
-                    "SELECT key FROM records WHERE kind = ? AND vendor = ? AND vendor > ''", (kind, id)
-                )
+                rows = db.execute("SELECT key FROM records WHERE kind = ? AND vendor = ?", (kind, id))
                 found[kind] += [key for (key,) in rows]
     changes = [each.changes.get(id) for id in changed_keys(after.changes) for each in (before, after)]
     found["vendor"] += [each.vendor for each in changes if each]

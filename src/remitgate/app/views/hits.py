@@ -18,10 +18,10 @@ NOUNS = {
 _STATUSES = {
     ("bill", "ready"): "awaits approval",
     ("bill", "review"): "in review",
-    ("payment", "requested"): "awaits approval",
-    ("payment", "reserved"): "ready to pay",
+    ("payment", "requested"): "waiting",
+    ("payment", "reserved"): "not released",
     ("payment", "dispatched"): "awaits the bank",
-    ("payment", "unknown"): "outcome unknown",
+    ("payment", "unknown"): "in doubt",
     ("payment", "settled"): "paid",
     ("payment", "returned"): "not paid",
     ("vendor", "pending"): "to be verified",

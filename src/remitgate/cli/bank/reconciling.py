@@ -95,9 +95,11 @@ def _lines(
     call: Invocation, last: Annotated[int, typer.Option(min=1, help="How many of the newest.")] = 100
 ) -> None:
     """List statement lines, with what each was."""
+    from remitgate.app.readmodels.lists import Selection, list_bank_lines
+
     with call.service() as service:
-        lines = sorted(service.books.lines.values(), key=lambda line: (line.day, line.id))[-last:]
-        views = [line_view(service.books, line) for line in lines]
+        newest = list_bank_lines(service, Selection(sort="day", most=last)).items
+        views = [line_view(service.books, line) for line in sorted(newest, key=lambda it: (it.day, it.id))]
     rows = [
         (
             *(view["id"], view["date"], money(view["amount"], view["currency"]), view["status"]),

@@ -35,6 +35,7 @@ class Query(NamedTuple):
 class Found(NamedTuple, Generic[R]):
     rows: Sequence[R]
     total: int  # of all that match, on any page
+    is_total_exact: bool = True  # else there are at least as many
 
 
 class Cell(NamedTuple):
@@ -50,6 +51,7 @@ class ListView(NamedTuple, Generic[R]):
     columns: list[Column[R]]
     rows: list[tuple[R, list[Cell]]]
     total: int
+    is_total_exact: bool
     query: Query
     controls: list[Control]
     kept: dict[str, str]  # the rest of the address, for the form of filters
@@ -93,7 +95,9 @@ class Listing(Generic[R]):
         kept = {name: text for name, text in given.items() if name not in own}
         columns = [each for each in self._columns.values() if not each.export_only]
         rows = [(row, [_cell(each, row) for each in columns]) for row in found.rows]
-        return ListView(self._label, columns, rows, found.total, query, controls, kept, link, prefix)
+        return ListView(
+            self._label, columns, rows, found.total, found.is_total_exact, query, controls, kept, link, prefix
+        )
 
     def _query(self, visit: Visit, errors: Errors) -> Query:
         prefix, filters = self._prefix, {}
@@ -132,9 +136,7 @@ class Listing(Generic[R]):
     def _csv(self, find: Callable[[Query], Found[R]], query: Query) -> bytes:
         found = find(query._replace(offset=0, limit=MOST_EXPORTED))
         if found.total > len(found.rows):
-            raise InputError(
-                f"An export takes {len(found.rows):,} rows, and this has {found.total:,}. Filter it."
-            )
+            raise InputError(f"An export takes {len(found.rows):,} rows, and this has more. Filter it.")
         values = [[each.value(row) for each in self._columns.values()] for row in found.rows]
         money = {place for row in values for place, each in enumerate(row) if isinstance(each, Money)}
         header: list[str] = []

@@ -111,10 +111,10 @@ class StoredTable(Generic[V]):
 _TABLES = (Map, StoredTable)
 
 
-def keys_beginning(table: Table[Any], prefix: str) -> list[str]:
+def keys_beginning(table: Table[Any], prefix: str) -> Iterator[str]:
     if isinstance(table, StoredTable):
-        return list(table.keys_beginning(prefix))
-    return [key for key in table if key.startswith(prefix)]
+        return table.keys_beginning(prefix)
+    return (key for key in table if key.startswith(prefix))
 
 
 def read_table(file: NodeFile, written: Tree, value_type: Any) -> Table[Any]:

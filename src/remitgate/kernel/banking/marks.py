@@ -8,6 +8,7 @@ from remitgate.kernel.values.identifiers import reference_key
 
 # Either way, since a person may give the day of the order or that of the statement.
 NEAR_DAYS = 10
+AWAITING_DEBIT = ("reference|", "amount|")  # how the keys of such marks begin
 
 
 def keys_of(mark: Mark) -> list[str]:

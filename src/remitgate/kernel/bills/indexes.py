@@ -13,6 +13,7 @@ from remitgate.kernel.books import (
     imported_key,
     naming_key,
     number_key,
+    rejected_key,
 )
 from remitgate.kernel.engine.table import delist, enlist
 from remitgate.kernel.purchasing.records import month_of
@@ -50,7 +51,7 @@ def _keys(bill: Bill) -> list[str]:
     if claim.replaced_number is not None and not bill.is_credit:
         keys += [correction_key(claim.vendor, each) for each in (claim.number, claim.replaced_number) if each]
     if bill.rejected:
-        return keys
+        return keys if claim.number is None else [*keys, rejected_key(claim.vendor, claim.kind, claim.number)]
     if claim.number is not None:
         keys.append(number_key(claim.vendor, claim.kind, claim.number))
     if bill.is_credit:

@@ -7,12 +7,13 @@ from pathlib import Path
 from remitgate.app.files import read_file
 from remitgate.app.inbox.evidence import find_item, parts_of, reports_of
 from remitgate.app.inbox.intake import quarantine_for, setting_of
+from remitgate.app.readmodels.lists import Selection, list_records
 from remitgate.app.service import Service
-from remitgate.app.vendors.statements.views import is_recent, statement_view
+from remitgate.app.vendors.statements.views import RECENT_DAYS, is_recent, statement_view
 from remitgate.app.views.records import View
 from remitgate.intake.quarantine import MAX_FILE_BYTES
 from remitgate.intake.report import Part, Report
-from remitgate.kernel.books import Books
+from remitgate.kernel.books import Books, date_of
 from remitgate.kernel.company.records import Document
 from remitgate.kernel.errors import InputError
 
@@ -45,9 +46,10 @@ def _read(service: Service, name: str, data: bytes) -> list[tuple[Report, Part]]
 
 def vendors_to_chase(service: Service) -> list[str]:
     """The names of those whose recent statements list an invoice or a credit that we lack."""
-    books = service.books
-    recent = [each for each in books.documents.values() if is_recent(books, each)]
-    return sorted({view["vendor_name"] for view, _ in never_received(service, books, recent)})
+    since = date_of(service.books.day - RECENT_DAYS)
+    lately = list_records(service, "document", Selection(["set_aside"], since=since, sort="day", most=None))
+    recent = [each for each in lately.items if is_recent(service.books, each)]
+    return sorted({view["vendor_name"] for view, _ in never_received(service, service.books, recent)})
 
 
 def never_received(

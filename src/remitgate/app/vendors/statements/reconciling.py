@@ -6,17 +6,18 @@ difference is positive where they ask for more than we show.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import partial
 from typing import Literal, NamedTuple
 
 from remitgate.intake.reading import Statement, StatementItem
+from remitgate.journal.state.stored_table import keys_beginning
 from remitgate.kernel.bills.claim import Claim, Kind
 from remitgate.kernel.bills.duplicates.rekeying import slip_between
 from remitgate.kernel.bills.records import Bill
-from remitgate.kernel.books import Books, amount_keys, number_key
+from remitgate.kernel.books import Books, amount_keys, number_key, rejected_key
 from remitgate.kernel.values.identifiers import reference_key
 from remitgate.kernel.values.money import round_to_minor
 
@@ -129,18 +130,8 @@ def _matched(
 ) -> tuple[list[_Entry], list[_Entry]]:
     """Their invoices and credit notes, each with our bill if there is one, and their other payments."""
     taken: set[str] = set()
-
-    @cache
-    def rejected() -> list[Bill]:
-        return [bill for bill in _all_bills(books, vendor, currency) if bill.rejected]
-
-    def rejected_by_number(_: Books, claim: Claim, item: StatementItem) -> list[Bill]:
-        return [
-            bill for bill in rejected() if bill.claim.kind == claim.kind and _is_numbered(bill, claim, item)
-        ]
-
     # All exact numbers first, so that a near one cannot take another item's bill.
-    for find in (_by_number, _by_likeness, rejected_by_number):
+    for find in (_by_number, _by_likeness, partial(_by_number, key_of=rejected_key)):
         for entry in entries:
             if entry.bill is None and entry.item.kind != "payment":
                 kind: Kind = "invoice" if entry.item.kind == "invoice" else "credit_note"
@@ -166,8 +157,13 @@ def _matched(
     return documents, payments
 
 
-def _by_number(books: Books, claim: Claim, item: StatementItem) -> list[Bill]:
-    keys = [number_key(claim.vendor, claim.kind, number) for number in item.references]
+def _by_number(
+    books: Books,
+    claim: Claim,
+    item: StatementItem,
+    key_of: Callable[[str | None, str, str], str] = number_key,
+) -> list[Bill]:
+    keys = [key_of(claim.vendor, claim.kind, number) for number in item.references]
     return [bill for key in keys for bill in books.bills_under(key) if _is_numbered(bill, claim, item)]
 
 
@@ -259,12 +255,10 @@ def _not_ours(payments: list[_Entry], older: list[Bill], rest: int) -> list[Diff
 
 
 def _all_bills(books: Books, vendor: str, currency: str) -> list[Bill]:
-    """No index lists a vendor's paid and rejected bills, so this is for what the indexes leave open."""
-    return [
-        bill
-        for bill in books.bills.values()
-        if (bill.claim.vendor, bill.claim.currency) == (vendor, currency)
-    ]
+    """Those with a number that are not rejected. It reads the vendor's whole history."""
+    keys = keys_beginning(books.bill_index, f"number|{vendor}|")
+    bills = [bill for key in keys for bill in books.bills_under(key)]
+    return [bill for bill in bills if (bill.claim.vendor, bill.claim.currency) == (vendor, currency)]
 
 
 def _sign(bill: Bill) -> int:

@@ -29,7 +29,7 @@ CAUSES: dict[Cause, tuple[str, str]] = {
     "settled_unknown": ("settled with them, not in our books", "Nothing, if it is older than our books."),
 }
 _NAMED_IN_BRIEF = 3
-_RECENT_DAYS = 31
+RECENT_DAYS = 31
 
 
 def statement_view(books: Books, report: Report, part: Part, vendor: Vendor | None = None) -> View:
@@ -87,7 +87,7 @@ def statement_view(books: Books, report: Report, part: Part, vendor: Vendor | No
 
 def is_recent(books: Books, document: Document) -> bool:
     """After a month the next statement has come, and the books have moved on."""
-    return document.at >= books.clock - _RECENT_DAYS * DAY
+    return document.at >= books.clock - RECENT_DAYS * DAY
 
 
 def in_brief(books: Books, report: Report, part: Part) -> str:

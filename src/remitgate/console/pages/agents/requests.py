@@ -26,7 +26,7 @@ _STATES = {
     "approved": Tag("about to be made", "good"),
     "reserved": Tag("allowed, not yet sent", "good"),
     "dispatched": Tag("sent"),
-    "unknown": Tag("outcome unknown", "bad"),
+    "unknown": Tag("in doubt", "bad"),
     "settled": Tag("paid", "good"),
     "done": Tag("done", "good"),
     "returned": Tag("returned", "bad"),

@@ -24,8 +24,8 @@ from remitgate.console.pages.bills.fields import (
     TypedOver,
     reference,
     typed_currency,
-    vendor_names,
 )
+from remitgate.console.pages.vendors.shared import VendorText
 from remitgate.console.routes import page
 from remitgate.console.visit import NotFoundError, Visit
 from remitgate.kernel import commands as cmd
@@ -151,7 +151,7 @@ class AddPrepayment(
     done = "Added as a prepayment."
     order = Text("Order", most=64).optional()
     percent = Number("Percent of the order", help="With tax.").optional()
-    vendor = Text("Vendor", suggests=vendor_names, help="Where there is no order.").optional()
+    vendor = VendorText("Vendor", help="Where there is no order.").optional()
     currency = Parsed("Currency", parse_currency).optional()
     total = Amount("Amount", currency=typed_currency, help="In place of a percentage.").optional()
     number = Parsed(

@@ -145,7 +145,7 @@ def bills(visit: Visit) -> Response:
 
     def find(query: Query) -> Found[Row]:
         found = list_bills(visit.service, selection_of(visit, query, _TABS[tab][1]))
-        return Found([*map(row, found.items)], found.total)
+        return Found([*map(row, found.items)], found.total, found.is_total_exact)
 
     filters: list[Filter[Row]] = [
         Filter("vendor", Text("Vendor")),

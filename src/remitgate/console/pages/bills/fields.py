@@ -6,16 +6,15 @@ from datetime import date
 from typing import Any
 
 from remitgate.app.lookup import vendor_id
-from remitgate.app.readmodels.lists import Selection, list_vendors
 from remitgate.console.company_fields import departments
 from remitgate.console.forms import Amount, Choice, Date, Form, Parsed, Text
+from remitgate.console.pages.vendors.shared import VendorText
 from remitgate.kernel.bills.claim import Claim, is_period, is_reference
 from remitgate.kernel.books import Books
 from remitgate.kernel.errors import InputError
 from remitgate.kernel.values.accounts import display_account, parse_account
 from remitgate.kernel.values.money import parse_currency, to_decimal
 
-_MOST_SUGGESTED = 1000
 _AMOUNTS = ("total", "net", "tax", "amount_due")
 _AS_THEY_ARE = (
     "number",
@@ -30,12 +29,6 @@ _AS_THEY_ARE = (
     "credited_number",
     "replaced_number",
 )
-
-
-def vendor_names(form: Form) -> dict[str, str]:
-    """To suggest. Any other can be typed."""
-    found = list_vendors(form.visit.service, Selection(sort="name", descending=False, most=_MOST_SUGGESTED))
-    return {each.details.name: each.id for each in found.items}
 
 
 def vendor_as_typed(books: Books, id: str | None) -> str | None:
@@ -92,7 +85,7 @@ class TypedOver(Form):
 
 
 class BillFields(TypedOver):
-    vendor = Text("Vendor", suggests=vendor_names).optional()
+    vendor = VendorText("Vendor").optional()
     number = Parsed("Number", reference).optional()
     kind = Choice("Kind", {"invoice": "Invoice", "credit_note": "Credit note"})
     issue_date = Date("Date").optional()

@@ -50,7 +50,7 @@ def inbox(visit: Visit) -> Response:
         selection = Selection(() if tab == "all" else (tab,), start=query.offset, most=query.limit)
         if not (words := [*map(folded, query.words.split())]):
             found = list_records(service, "document", selection)
-            return Found([_arrived(visit, each) for each in found.items], found.total)
+            return Found([_arrived(visit, each) for each in found.items], found.total, found.is_total_exact)
         newest = list_records(service, "document", selection._replace(start=0, most=_MOST_SEARCHED)).items
         rows = [_arrived(visit, each) for each in newest]
         rows = [it for it in rows if all(each in folded(it.name + it.sender + it.outcome) for each in words)]

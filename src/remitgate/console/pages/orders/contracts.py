@@ -15,7 +15,8 @@ from remitgate.app.views.records import vendor_name
 from remitgate.console.forms import Amount, Check, Confirm, Date, Form, Number, Parsed, Text, Whole
 from remitgate.console.lists import Column, Found, Listing, Money, Query
 from remitgate.console.pages.bills.bills import bill_columns, rows_of, selection_of
-from remitgate.console.pages.bills.fields import typed_currency, vendor_meant, vendor_names
+from remitgate.console.pages.bills.fields import typed_currency, vendor_meant
+from remitgate.console.pages.vendors.shared import VendorText
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import NotFoundError, Visit
 from remitgate.kernel import commands as cmd
@@ -40,7 +41,7 @@ def contract_path(number: str) -> str:
 def contracts(visit: Visit) -> Response:
     def find(query: Query) -> Found[Contract]:
         found = list_records(visit.service, "contract", selection_of(visit, query))
-        return Found(found.items, found.total)
+        return Found(*found)
 
     listing = Listing[Contract](
         "Contracts",
@@ -86,7 +87,7 @@ class AddContract(
     Form, path="/contracts/new", roles=cmd.PutContract.roles, button="Add the contract", tone="go"
 ):
     number = Text("Number", most=64)
-    vendor = Text("Vendor", suggests=vendor_names)
+    vendor = VendorText("Vendor")
     currency = Parsed("Currency", parse_currency)
     amount = Amount("Amount for a period, with tax", currency=typed_currency)
     months = Whole("Months in a period", 1, 120)

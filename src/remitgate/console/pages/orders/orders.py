@@ -18,7 +18,8 @@ from remitgate.console.company_fields import departments
 from remitgate.console.forms import Check, Confirm, Fields, Form, Number, Parsed, Rows, Text
 from remitgate.console.lists import Column, Filter, Found, Listing, Money, Query, Tag
 from remitgate.console.pages.bills.bills import bill_columns, rows_of, selection_of
-from remitgate.console.pages.bills.fields import vendor_meant, vendor_names
+from remitgate.console.pages.bills.fields import vendor_meant
+from remitgate.console.pages.vendors.shared import VendorText
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import NotFoundError, Visit
 from remitgate.kernel import commands as cmd
@@ -54,7 +55,7 @@ def orders(visit: Visit) -> Response:
 
     def find(query: Query) -> Found[Order]:
         found = list_orders(visit.service, selection_of(visit, query, () if tab == "all" else (tab,)))
-        return Found(found.items, found.total)
+        return Found(*found)
 
     listing = Listing[Order](
         "Orders",
@@ -160,7 +161,7 @@ def _lines(rows: tuple[_Line, ...], old: tuple[OrderLine, ...], books: Books) ->
 
 class AddOrder(Form, path="/orders/new", roles=cmd.PutOrder.roles, button="Add the order", tone="go"):
     number = Text("Number", most=64, help="As its invoices will cite it.")
-    vendor = Text("Vendor", suggests=vendor_names)
+    vendor = VendorText("Vendor")
     currency = Parsed("Currency", parse_currency)
     lines = Rows(
         "Lines",

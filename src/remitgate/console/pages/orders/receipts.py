@@ -28,7 +28,7 @@ def receipts(visit: Visit) -> Response:
 
     def find(query: Query) -> Found[Receipt]:
         found = list_records(visit.service, "receipt", selection_of(visit, query))
-        return Found(found.items, found.total)
+        return Found(*found)
 
     listing = Listing[Receipt](
         "Deliveries",

@@ -25,7 +25,7 @@ def indexed(visit: Visit, kind: str, words: str = "") -> Callable[[Query], Found
             most=query.limit,
         )
         found = list_records(visit.service, kind, selection)
-        return Found(found.items, found.total)
+        return Found(*found)
 
     return find
 

@@ -1,6 +1,6 @@
 """All payments, each one's page, and what a person can record about it."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from starlette.responses import Response
 
@@ -10,6 +10,7 @@ from remitgate.app.payments.follow_up.advice import can_be_advised
 from remitgate.app.payments.follow_up.outcomes import after_voiding, record_outcome, void
 from remitgate.app.payments.follow_up.standing import payment_standing
 from remitgate.app.readmodels.timelines import timeline
+from remitgate.app.views.hits import status_in_words
 from remitgate.app.views.standing import finding_in_words
 from remitgate.app.views.wording import without_command
 from remitgate.console.auth.sessions import Notice
@@ -23,17 +24,9 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel.books import DAY, date_of
 from remitgate.kernel.engine.draft import Decision
 from remitgate.kernel.engine.findings import blocking
-from remitgate.kernel.payments.records import Payment
+from remitgate.kernel.payments.records import Payment, PaymentState
 
-_STATES = {
-    "requested": "Waiting",
-    "reserved": "Not released",
-    "dispatched": "Released, not yet paid",
-    "unknown": "In doubt or voided",
-    "settled": "Paid",
-    "returned": "Not paid or stopped",
-    "cancelled": "Cancelled",
-}
+_STATES = {each: status_in_words("payment", each).capitalize() for each in get_args(PaymentState)}
 
 
 @page("/payments/all", READERS, tab="All payments")

@@ -1,10 +1,9 @@
 """What the vendors' pages have in common."""
 
-from collections.abc import Mapping
 from typing import Any, Unpack
 
 from remitgate.app.lookup import vendor_id
-from remitgate.app.readmodels.lists import Selection, list_vendors
+from remitgate.app.readmodels.lists import Selection, list_vendors, vendors_named
 from remitgate.app.service import Service
 from remitgate.app.vendors.sanctions import last_screened
 from remitgate.console.forms import Form, Text
@@ -22,7 +21,8 @@ VERDICTS = {
     "review": Tag("to review", "warn"),
     "high": Tag("high risk", "bad"),
 }
-_MOST_SUGGESTED, _MOST_LINES, _LONGEST_LINE = 500, 200, 300
+_MOST_SUGGESTED, _MOST_LINES, _LONGEST_LINE = 200, 200, 300
+SUGGESTIONS = "/vendors/names.json"
 
 
 def risk_tag(books: Books, subject: str) -> Tag:
@@ -89,11 +89,21 @@ class Lines(Field[tuple[str, ...]]):
         return control
 
 
-class VendorName(Text):
-    """Typed as a name or a number, and read as the vendor's id."""
+class VendorText(Text):
+    """It suggests vendors' names. Of too many for a page, it fetches those that fit what is typed."""
 
     def __init__(self, label: str, **options: Unpack[Options]) -> None:
-        super().__init__(label, most=140, suggests=_names, **options)
+        super().__init__(label, most=140, suggests=lambda form: suggested(form.visit.service), **options)
+
+    def control(self, name: str, typed: Typed, errors: Errors, form: Any) -> Control:
+        control = super().control(name, typed, errors, form)
+        if len(form.books.vendors) > _MOST_SUGGESTED:
+            control.attributes = {"data-suggests": SUGGESTIONS}
+        return control
+
+
+class VendorName(VendorText):
+    """Typed as a name or a number, and read as the vendor's id."""
 
     def parse(self, text: str, form: Any) -> str:
         if (id := vendor_id(form.books, super().parse(text, form))) not in form.books.vendors:
@@ -101,9 +111,14 @@ class VendorName(Text):
         return id
 
 
-def _names(form: Form) -> Mapping[str, str]:
-    first = Selection(sort="name", descending=False, most=_MOST_SUGGESTED)
-    return {each.details.name: each.id for each in list_vendors(form.visit.service, first).items}
+def suggested(service: Service, typed: str = "") -> dict[str, str]:
+    """Ids, by name."""
+    if typed:
+        ids = vendors_named(service, typed)[:_MOST_SUGGESTED]
+        found = [service.books.vendors[id] for id in ids]
+    else:
+        found = list_vendors(service, Selection(sort="name", descending=False, most=_MOST_SUGGESTED)).items
+    return {each.details.name: each.id for each in found}
 
 
 GLOBALS["risk_tag"] = risk_tag

@@ -7,10 +7,12 @@ from starlette.responses import Response
 from remitgate.app.closing.period import day_of
 from remitgate.app.files import read_file
 from remitgate.app.inbox.intake import enter, read_one
+from remitgate.app.readmodels.lists import Selection, list_vendors
+from remitgate.app.readmodels.record_rows import LACKS_W9, MAY_GET_1099, lacks_w9
 from remitgate.app.vendors.editing import enter_tax_id
 from remitgate.app.vendors.tax_papers import erase_for_vendor, erase_item, file_form, tax_view
 from remitgate.console.forms import Choice, Confirm, Files, Form, Text
-from remitgate.console.lists import Column, Filter, Listing, Tag
+from remitgate.console.lists import Column, Filter, Found, Listing, Query, Tag
 from remitgate.console.pages.vendors.set_aside import Item, latest_set_aside
 from remitgate.console.pages.vendors.shared import OfVendor, VendorName
 from remitgate.console.routes import READERS, page
@@ -39,9 +41,9 @@ def gets_1099(vendor: Vendor) -> str:
 
 
 def _w9(vendor: Vendor) -> Tag | None:
-    if vendor.tax_form and vendor.tax_form.document:
-        return Tag("on file", "good")
-    return Tag("missing", "warn") if vendor.gets_1099 else None
+    if lacks_w9(vendor):
+        return Tag("missing", "warn")
+    return Tag("on file", "good") if vendor.tax_form and vendor.tax_form.document else None
 
 
 def _named(item: Item) -> str:
@@ -53,32 +55,31 @@ def _named(item: Item) -> str:
 @page("/vendors/tax", READERS, tab="Tax forms")
 def tax_forms(visit: Visit) -> Response:
     shown: Mapping[str, str] = {"missing": "W-9 missing", "unknown": "1099 not known"}
+
+    def find(query: Query) -> Found[Vendor]:
+        word = {"missing": LACKS_W9, "unknown": MAY_GET_1099}.get(query.filters.get("lacks", ""), "")
+        selection = Selection(words=f"{word} {query.words}", sort="name", descending=query.descending)
+        return Found(*list_vendors(visit.service, selection._replace(start=query.offset, most=query.limit)))
+
     listing = Listing[Vendor](
         "Tax forms",
         Column("name", "Vendor", lambda it: it.details.name, link=lambda it: vendor_path(it.id)),
-        Column("gets", "Gets a 1099", gets_1099),
+        Column("gets", "Gets a 1099", gets_1099, sorts=False),
         Column(
             "class",
             "Classification",
             lambda it: CLASSES[kind] if (kind := it.tax_form and it.tax_form.classification) else None,
+            sorts=False,
             wide=True,
         ),
-        Column("w9", "W-9", _w9),
+        Column("w9", "W-9", _w9, sorts=False),
         Column("number", "Tax id", lambda it: tax_view(visit.service.home, it)["tax_id"], sorts=False),
-        filters=[
-            Filter(
-                "lacks",
-                Choice("Show", shown, "All"),
-                lambda it, lacks: (
-                    it.gets_1099 is None if lacks == "unknown" else _w9(it) == Tag("missing", "warn")
-                ),
-            )
-        ],
+        filters=[Filter("lacks", Choice("Show", shown, "All"))],
         sort="name",
     )
     return visit.show(
         "vendors/tax",
-        vendors=listing.of(visit, visit.books.vendors.values()),
+        vendors=listing.of(visit, find),
         unfiled={item.id: _named(item) for item in latest_set_aside(visit.service, "tax_form")},
     )
 

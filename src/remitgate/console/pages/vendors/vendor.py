@@ -55,7 +55,7 @@ def _bills(visit: Visit, vendor: Vendor) -> object:
         sort = next(each for each in _SORTS if each == query.sort)
         selection = Selection([*query.filters.values()], vendor.id, query.words, sort=sort)
         paged = selection._replace(descending=query.descending, start=query.offset, most=query.limit)
-        return Found(*list_bills(visit.service, paged)[:2])
+        return Found(*list_bills(visit.service, paged))
 
     stages = {stage: words.capitalize() for stage, words in STAGE_WORDS.items()}
     return Listing[Bill](

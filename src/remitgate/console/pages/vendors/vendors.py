@@ -1,20 +1,33 @@
 """The list of vendors."""
 
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from remitgate.app.readmodels.lists import Selection, list_vendors
 from remitgate.app.views.records import address_text
 from remitgate.console.forms import Choice
 from remitgate.console.lists import Column, Filter, Found, Listing, Query
-from remitgate.console.pages.vendors.shared import changes_of, listed_as, risk_tag, state_tag
+from remitgate.console.pages.vendors.shared import (
+    SUGGESTIONS,
+    changes_of,
+    listed_as,
+    risk_tag,
+    state_tag,
+    suggested,
+)
 from remitgate.console.pages.vendors.terms import paid_by_in_words, terms_in_words
 from remitgate.console.routes import page
 from remitgate.console.visit import Visit, vendor_path
+from remitgate.console.web.rendering import HEADERS
 from remitgate.kernel.company.records import ROLES
 from remitgate.kernel.values.accounts import account_in_words
 from remitgate.kernel.vendors.records import Vendor
 
 _STATES = {"pending": "Needs a call", "verified": "Verified", "blocked": "Blocked"}
+
+
+@page(SUGGESTIONS, ROLES)
+def names(visit: Visit) -> Response:
+    return JSONResponse(list(suggested(visit.service, visit.text("q").strip()).items()), headers=HEADERS)
 
 
 @page("/vendors", ROLES, tab="Vendors")
@@ -32,7 +45,7 @@ def vendors(visit: Visit) -> Response:
             start=query.offset,
             most=query.limit,
         )
-        return Found(*list_vendors(visit.service, selection)[:2])
+        return Found(*list_vendors(visit.service, selection))
 
     def of_change(vendor: Vendor) -> str | None:
         change = pending.get(vendor.id)

@@ -18,6 +18,21 @@ for (const rows of document.querySelectorAll("[data-grows]")) {
   });
 }
 
+// Of a list too long for the page, a field suggests what fits the text so far.
+for (const input of document.querySelectorAll("[data-suggests]")) {
+  let pause;
+  async function suggest() {
+    const typed = input.value;
+    const answer = await fetch(`${input.dataset.suggests}?${new URLSearchParams({ q: typed })}`);
+    const pairs = answer.ok && !answer.redirected && (await answer.json());
+    if (pairs && typed === input.value) input.list.replaceChildren(...pairs.map(([value, words]) => new Option(words, value)));
+  }
+  input.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(suggest, 150);
+  });
+}
+
 // A refused form may lie within other folded parts of its page.
 for (const alert of document.querySelectorAll("form > [role=alert]")) {
   for (let part = alert; (part = part.parentElement.closest("details")); ) part.open = true;
