@@ -90,7 +90,7 @@ def export(
     books, seq = service.books, service.journal.head.seq
     if format == "journal":
         start = max([each.through_seq for each in books.exports.values() if each.format == format], default=0)
-        fresh = list(dated_postings(service, after=start))
+        fresh = list(dated_postings(service, range(start + 1, seq + 1)))
         tables, items = (
             {"journal.csv": _journal(books, fresh)} if fresh else {},
             {f"journal|after {start}": ""},
@@ -98,7 +98,7 @@ def export(
         done = Exported(None, len(fresh))
     else:
         names = Names(books, options, needs_tax_names=format == "xero")
-        new = NewItems(books, format, names, dated_postings(service))
+        new = NewItems(books, format, names, dated_postings(service, range(seq + 1)))
         tables, items = (xero if format == "xero" else quickbooks)(new.batch, options), new.fingerprints
         done = Exported(None, len(items), new.uncoded, new.changed, new.unrated, sorted(names.made_up))
     if not tables:

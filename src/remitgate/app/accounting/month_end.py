@@ -1,5 +1,6 @@
 """The whole ledger by posting date, from the journal itself: what is exported must not rest on a cache."""
 
+import sys
 from collections.abc import Iterator
 from datetime import date
 from itertools import takewhile
@@ -24,15 +25,15 @@ class Dated(NamedTuple):
     lines: list[Posting]  # they sum to zero in each currency
 
 
-def dated_postings(service: Service, after: int = 0) -> Iterator[Dated]:
-    """Of the entries after that one, up to the service's. Books that outgrow memory go to a scratch file."""
-    state, last = State(), service.journal.head.seq
+def dated_postings(service: Service, seqs: range = range(sys.maxsize)) -> Iterator[Dated]:
+    """Of those entries. Books that outgrow memory go to a scratch file."""
+    state = State()
     with service.journal.store.transaction(write=False) as log:
-        for row in takewhile(lambda each: each.seq <= last, log.rows_after(0)):
+        for row in takewhile(lambda each: each.seq < seqs.stop, log.rows_after(0)):
             books, entry = state.books, decode_entry(row.seq, row.body)
             today = date_of(entry.time // DAY)
             for event in entry.events:
-                if row.seq > after and (lines := postings(books, event)):
+                if row.seq in seqs and (lines := postings(books, event)):
                     yield Dated(row.seq, posting_date(books, event, today), event, lines)
                 books = apply(books, event)
             state = state.after(row.body, Head(row.seq, row.hash), books, EMPTY).within_memory(None)
