@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from remitgate.app.readmodels import lists
 from remitgate.console.pages.vendors import shared
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
@@ -164,3 +165,10 @@ def test_of_too_many_vendors_a_field_suggests_those_that_fit_what_is_typed(serve
         )
         page.locator("[name=vendor]").fill("zurich")
         expect(option).to_have_attribute("value", "Zürich <b>Paper")
+
+
+def test_a_search_says_so_when_it_has_not_counted_all_that_match(ceo, monkeypatch):
+    submit("F-1", 100, "PO-1")
+    assert "1 to 1 of 1 that match" in ceo.open(f"{PAGE}&q=birch").text
+    monkeypatch.setattr(lists, "MOST_COUNTED", 0)
+    assert "1 to 1 of at least 1 that match" in ceo.open(f"{PAGE}&q=birch").text

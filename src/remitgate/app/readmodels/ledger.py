@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from remitgate.app.readmodels.lists import Listing, counted
 from remitgate.app.readmodels.stored_books import NOW
 from remitgate.kernel import events as ev
 from remitgate.kernel.accounting.ledger import Posting
@@ -46,8 +47,8 @@ def all_postings(db: sqlite3.Connection) -> Iterator[tuple[int, int, Posting]]:
 
 def postings_page(
     db: sqlite3.Connection, wanted: PostingsWanted, start: int, most: int, *, descending: bool
-) -> tuple[list[tuple[date, int, Posting]], int]:
-    """By posting date, each with that and its entry's number; and how many there are in all."""
+) -> Listing[tuple[date, int, Posting]]:
+    """By posting date, each with that and its entry's number."""
     tests = {
         "account = ?": wanted.account,
         "day >= ?": wanted.since and day_number(wanted.since),
@@ -60,14 +61,15 @@ def postings_page(
         records = msgspec.json.encode(wanted.records).decode()
         given |= {among: records, f"day IN (SELECT day FROM postings WHERE is_aged AND {among})": records}
     where, values = " AND ".join(given) or "1", [*given.values()]
-    count = f"count(*) FROM postings WHERE {where}" if given else "max(rowid) FROM postings"
     rows = db.execute(
         f"SELECT day, seq, account, amount, currency, record, department FROM postings WHERE {where} "
         f"ORDER BY day {'DESC' * descending}, rowid {'DESC' * descending} LIMIT {most:d} OFFSET {start:d}",
         values,
     )
     found = [(date_of(day), seq, Posting(*posting)) for day, seq, *posting in rows]
-    return found, db.execute(f"SELECT {count}", values).fetchone()[0] or 0
+    if not given:
+        return Listing(found, db.execute("SELECT max(rowid) FROM postings").fetchone()[0] or 0)
+    return counted(db, found, start, f"SELECT 1 FROM postings WHERE {where}", values)
 
 
 def open_balances(db: sqlite3.Connection, day: date) -> list[Posting]:

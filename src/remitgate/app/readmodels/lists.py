@@ -154,9 +154,14 @@ def find_keys(
         return Listing(keys, total)
     if not counts:
         return Listing(keys, len(keys), is_total_exact=False)
-    limit = selection.start + len(keys) + MOST_COUNTED
-    total = db.execute(f"SELECT count(*) FROM ({found} LIMIT {limit:d})", values).fetchone()[0]
-    return Listing(keys, total, total < limit)
+    return counted(db, keys, selection.start, found, values)
+
+
+def counted(db: sqlite3.Connection, page: list[T], start: int, query: str, values: Any) -> Listing[T]:
+    """A page of what the query finds, with how many it finds, as far as they are counted."""
+    limit = start + len(page) + MOST_COUNTED
+    total = db.execute(f"SELECT count(*) FROM ({query} LIMIT {limit:d})", values).fetchone()[0]
+    return Listing(page, total, total < limit)
 
 
 _RANGES = {

@@ -67,10 +67,11 @@ class Listing(Generic[R]):
         filters: Sequence[Filter[R]] = (),
         sort: str = "",
         prefix: str = "",
+        per_page: int = PER_PAGE,
     ) -> None:
         """`sort` is a column's name, after `-` if descending. A page's second list needs a `prefix`."""
         self._label, self._columns, self._filters = label, {each.name: each for each in columns}, filters
-        self._sort, self._prefix = sort, prefix
+        self._sort, self._prefix, self._per_page = sort, prefix, per_page
 
     def of(self, visit: Visit, source: Iterable[R] | Callable[[Query], Found[R]]) -> ListView[R]:
         """From all the rows, or from a function that answers a `Query`. An export ends the page here."""
@@ -81,7 +82,7 @@ class Listing(Generic[R]):
             raise EarlyAnswer(download(self._csv(find, query), f"{self._label.lower()}.csv"))
         found: Found[R] = Found((), 0) if errors else find(query)
         if found.total and not found.rows:
-            query = query._replace(offset=(found.total - 1) // PER_PAGE * PER_PAGE)
+            query = query._replace(offset=(found.total - 1) // query.limit * query.limit)
             found = find(query)
 
         def link(**changes: object) -> str:
@@ -111,7 +112,9 @@ class Listing(Generic[R]):
         column = self._columns.get(asked.removeprefix("-"))
         sort = asked if column and column.sorts else self._sort
         words, offset = visit.text(f"{prefix}q")[:_MOST_TYPED], visit.number(f"{prefix}from")
-        return Query(words, filters, sort.removeprefix("-") or None, sort.startswith("-"), offset, PER_PAGE)
+        return Query(
+            words, filters, sort.removeprefix("-") or None, sort.startswith("-"), offset, self._per_page
+        )
 
     def _in_memory(self, source: Iterable[R]) -> Callable[[Query], Found[R]]:
         rows = list(source)

@@ -40,8 +40,8 @@ def entries(visit: Visit) -> Response:
             **query.filters, records=_records(visit, query.words) if query.words else None
         )
         with reading(visit.service) as db:
-            rows, total = postings_page(db, wanted, query.offset, query.limit, descending=query.descending)
-        return Found([_Line(*row) for row in rows], total)
+            found = postings_page(db, wanted, query.offset, query.limit, descending=query.descending)
+        return Found([_Line(*row) for row in found.items], found.total, found.is_total_exact)
 
     def side(line: _Line, sign: int) -> Money:
         return Money(max(0, sign * line.posting.amount) or None, line.posting.currency)

@@ -117,6 +117,7 @@ def files(visit: Visit) -> Response:
         Column("total", "Total", lambda run: _total(visit.books, of(run.id)), sorts=False),
         Column("digest", "SHA-256", lambda run: run.digest, export_only=True, sorts=False),
         filters=filters({}),
+        per_page=10,  # each row reads all of its file's payments
     )
     return visit.show("payments/files", files=listing.of(visit, indexed(visit, "file")), of=of)
 
