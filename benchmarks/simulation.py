@@ -3,6 +3,7 @@
 The bank keeps its own record of who got what. The company's people do only what the docs tell them to.
 """
 
+import re
 import shutil
 import tempfile
 from collections import Counter, defaultdict
@@ -16,7 +17,7 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from benchmarks.support.bank_files import Booking
+from benchmarks.support.bank_files import Booking, camt
 from benchmarks.support.figures import Figure
 from benchmarks.support.large_company import CLERK, COMPANY, CONTROLLER, NOW, POLICY, ordered_bill, vendors
 from benchmarks.support.simulated_bank import SimulatedBank, invoices_in
@@ -36,6 +37,7 @@ from remitgate.journal.archives.backups import back_up, restore
 from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounting.coding import Coding, Share
+from remitgate.kernel.accounting.sync.links import open_problems
 from remitgate.kernel.banking.restores import bills_possibly_paid
 from remitgate.kernel.books import DAY, date_of
 from remitgate.kernel.engine.findings import blocking
@@ -44,6 +46,7 @@ from remitgate.kernel.vendors.cheque_payees import cheque_account
 from tests.accounting.sync.office import CONNECTION, NoWaiting
 
 _CALM_DAYS = 30
+_SLOW_DAYS = 3
 _SEEDS = 12
 _REFUSED = "account_refused"
 _ONE_IN_PAID_BY_CHEQUE = 5
@@ -82,6 +85,10 @@ class Simulation:
         with self._service.transaction(CLERK) as transaction:
             for command in vendors(vendor_count, self._now):
                 transaction.submit(self._paid_somehow(command) if type(command) is cmd.PutVendor else command)
+        for day in (self._today - timedelta(each) for each in range(_SLOW_DAYS)):
+            # A payment that a slow clock dates before the first statement could never lapse.
+            (path := folder / f"{day}.bank").write_bytes(camt(_OUR_ACCOUNT[5:], day, 0, []))
+            reconcile(self._service, CONTROLLER, [path], ReadingOptions())
         self._sync()
         self._back_up()
 
@@ -94,6 +101,7 @@ class Simulation:
             self._now += DAY
             self._take_in(bills_a_day if day < days else 0)
             self._sync()
+            self._mend_conflicts()
             with self._perhaps_on_a_wrong_clock():
                 self._pay()
             self._reconcile(self._fetch_bank_files())
@@ -117,13 +125,12 @@ class Simulation:
         yield Figure("most payments of one invoice at any time", self._bank.most_payments_of_one_invoice, 1)
         yield Figure("vendors not paid exactly", sum(paid[each] != owed[each] for each in {*paid, *owed}), 0)
         yield Figure("cents between the ledger and the bank", abs(ledger["bank"] - self._bank.balance), 0)
-        if self._ledger and self._restores:
-            return  # `books tie-out` names what was paid in the lost days, for a person to enter
         unsettled = ("payables", "vendor_prepayments", "in_transit", "unreconciled", "recoveries")
         yield Figure("cents still owed, in transit or unexplained", sum(abs(ledger[n]) for n in unsettled), 0)
         yield Figure("open lines and gaps", len(books.open_lines) + len(gaps_view(books)), 0)
         if self._ledger:
             yield Figure("records twice in the accounting system", self._ledger.doubled(), 0)
+            yield Figure("conflicts left with the accounting system", len(open_problems(books)), 0)
             yield Figure("differences from the accounting system", len(differences or ()), 0)
 
     def _clock(self) -> int:
@@ -186,6 +193,18 @@ class Simulation:
             for id in transaction.books.live_bills():
                 if any(each.code == "paid_by_other_system" for each in transaction.books.bills[id].findings):
                     transaction.ask(cmd.MarkPaid, id, "The payment cited was for this bill.")
+
+    def _mend_conflicts(self) -> None:
+        """Only those about a payment from the lost days, and only as their own words say."""
+        for problem in open_problems(self._service.books):
+            bill = self._service.books.bills.get(problem.about.removeprefix("conflict|"))
+            if not (self._ledger and bill and re.search("void it there|Remove RG-", problem.text)):
+                continue
+            if "come back" in problem.text or not self._bank.pays(bill.claim.number):
+                self.faults["lost payments voided in the ledger"] += 1
+                self._ledger.void_payment(re.search(r"RG-\w+", problem.text)[0])
+                if bill.dispute:
+                    self._service.ask(CONTROLLER, cmd.ReleaseDispute, bill.id, "The bank never paid it.")
 
     def _sync(self) -> None:
         if self._ledger:
@@ -261,6 +280,8 @@ class Simulation:
             transaction.ask(cmd.ReconcileGap, "The disk was lost.")
             self._enter(transaction, self._mail)
             self._approve(transaction)
+        if self._ledger and self._today.day % 2:  # a server does not wait for the files
+            self._sync()
         self._pay_too_soon()
         if self._uploads:
             clear(service, CONTROLLER, (), self._uploads, "These are all that were uploaded.")
@@ -281,7 +302,7 @@ class Simulation:
     @contextmanager
     def _perhaps_on_a_wrong_clock(self) -> Iterator[None]:
         is_fast, is_slow = self._bank.happens("fast clocks", 0.3), self._bank.happens("slow clocks", 0.3)
-        self._clock_error = 400 * DAY if is_fast else -3 * DAY * is_slow
+        self._clock_error = 400 * DAY if is_fast else -_SLOW_DAYS * DAY * is_slow
         yield
         self._clock_error = 0
         if is_fast:

@@ -85,6 +85,12 @@ class SimulatedBank:
         self.balance += sum(each.cents for each in bookings)
         return self._post.pop(today, [])
 
+    def pays(self, invoice: str) -> bool:
+        """It has paid it, or is about to. As at a real bank, a return that is still to come does not show."""
+        pending = [it for day in self._bookings.values() for each in day for it in each.details or [each]]
+        is_pending = any(invoice in invoices_in(each) and not each.is_return for each in pending)
+        return is_pending or self._standing[invoice] > 0
+
     def calm_down(self) -> None:
         self._rate = 0
 

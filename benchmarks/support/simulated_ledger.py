@@ -25,6 +25,9 @@ class SimulatedLedger(MemoryLedger):
         keys = Counter(each.key for each in self.made.values() if each.key)
         return keys.total() - len(keys)
 
+    def void_payment(self, key: str) -> None:
+        self.made = {id: each for id, each in self.made.items() if each.key != key}
+
     def lists(self) -> records.Lists:
         return replace(super().lists(), tax_codes=())
 

@@ -21,6 +21,13 @@ def test_an_accounting_system_that_loses_answers_ends_level_with_the_books(tmp_p
     assert faults["answers that the ledger lost"] and faults["crashes while syncing"]
 
 
+@pytest.mark.deep
+def test_restores_with_an_accounting_system_leave_nobody_unpaid(tmp_path):
+    failed, faults = missed(tmp_path, 11, 12, 5, syncs=True, restores=True)
+    assert failed == []
+    assert faults["restores"] and faults["lost payments voided in the ledger"]
+
+
 @pytest.mark.parametrize(
     ("guard", "harm", "syncs"),
     [

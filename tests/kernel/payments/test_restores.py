@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.banking.records import Span
 from remitgate.kernel.payments.records import OutsideOrder
 from remitgate.kernel.values.identifiers import name_key
 from tests.kernel.agents.test_mandates import issue, transfer
@@ -25,6 +26,20 @@ def clear(office, *ids, by="controller", files=()):
 def lost_file(office, amount, account, *references, digest="digest"):
     order = OutsideOrder(amount * 100, "EUR", account, name_key("Somebody"), references=references)
     return office.ask("controller", cmd.ScreenFile, digest, "pain.001", OURS, (order,), None, True).subject
+
+
+@pytest.mark.parametrize(("first_shown", "state"), [(-3, "returned"), (-2, "unknown")])
+def test_a_transfer_from_a_lost_file_lapses_only_by_statements_from_its_own_day(office, first_shown, state):
+    bill = office.approved_bill("1", 100)
+    order = OutsideOrder(10_000, "EUR", ON_FILE, name_key("Somebody"), TODAY - timedelta(3))
+    office.ask("controller", cmd.ScreenFile, "digest", "pain.001", OURS, (order,), None, True, True)
+    (payment,), today = office[bill].payments, office.books.day
+    office.do("controller", cmd.VoidPayment, payment, "No statement shows it.")
+    office.wait(7)
+    office.do(
+        BANK, cmd.RecordStatement, OURS, "camt.053", "shown", (), Span(today + first_shown, today + 6, 0, 0)
+    )
+    assert office.books.payments[payment].state == state
 
 
 def test_closing_the_gap_clears_no_bill(office):

@@ -312,7 +312,10 @@ COMMANDS: dict[str, Wording] = {
     "DoubtName": "report that the payee's name does not match the account of {payment:payment}",
     "ExplainLine": _explanation,
     "SetBankRules": "set the rules for expected debits",
-    "ScreenFile": lambda s, c: f"screen another system's file of {counted(len(c.orders), 'payment')}",
+    "ScreenFile": lambda s, c: (
+        ("record a lost file" if c.is_own else "screen another system's file")
+        + f" of {counted(len(c.orders), 'payment')}"
+    ),
     "OpenRecovery": _recovery,
     "ChangeRecovery": _either("close", "close {case:case}", "lift the freeze of {case:case}"),
     "ClearPossiblyPaid": _cleared,

@@ -178,7 +178,7 @@ def _requested(scene: Scene, event: Any) -> str:
     name, account = scene.payment(payment.id), scene.account(payment.account)
     name += f" ({account})"
     if payment.outside:
-        return f"{name} is another system's."
+        return f"{name} is from a lost file." if payment.recovered else f"{name} is another system's."
     return f"{name} {_PAYMENT_STATES[payment.state]}. {scene.findings(payment.findings)}"
 
 

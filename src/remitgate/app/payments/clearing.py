@@ -77,7 +77,7 @@ def possibly_paid_view(books: Books) -> list[View]:
 
 
 def _record_as_paid(service: Service, actor: Actor, path: Path) -> str:
-    screened = screen(service, actor, path, None, anyway=True, dry_run=False)
+    screened = screen(service, actor, path, None, anyway=True, dry_run=False, is_own=True)
     if screened.run is None:
         raise InputError(f"{path.name} cannot be used. {screened.verdict}")
     return screened.run

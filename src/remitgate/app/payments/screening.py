@@ -32,7 +32,14 @@ class Screened(NamedTuple):
 
 
 def screen(
-    service: Service, actor: Actor, path: Path, account: str | None, *, anyway: bool, dry_run: bool
+    service: Service,
+    actor: Actor,
+    path: Path,
+    account: str | None,
+    *,
+    anyway: bool,
+    dry_run: bool,
+    is_own: bool = False,
 ) -> Screened:
     data, file = _payment_file(path)
     orders, digest = [each for each in file.orders if each.purpose == "credit"], digest_of(data)
@@ -55,7 +62,14 @@ def screen(
             or books.company.accounts[0].account
         )
         decision = (transaction.preview if dry_run else transaction.ask)(
-            cmd.ScreenFile, digest, file.format, paying, _outside(books, orders), file.message_id, anyway
+            cmd.ScreenFile,
+            digest,
+            file.format,
+            paying,
+            _outside(books, orders),
+            file.message_id,
+            anyway,
+            is_own,
         )
         if not dry_run:
             service.home.documents.put(data)

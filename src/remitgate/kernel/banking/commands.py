@@ -58,6 +58,7 @@ class ScreenFile(Command, frozen=True):
     orders: tuple[OutsideOrder, ...]
     message_id: str | None = None
     remember_anyway: bool = False
+    is_own: bool = False  # it was written in entries that a restore has lost
 
 
 class OpenRecovery(Command, frozen=True):

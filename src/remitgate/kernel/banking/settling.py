@@ -173,6 +173,8 @@ def lapse(draft: Draft) -> None:
         # A slow clock dates a file before it was written, when no statement could show its debit yet.
         due = max(payment.due_day or 0, 0 if payment.outside else payment.at // DAY)
         first, last = books.runs[payment.run or ""].at // DAY, due + LAPSE_DAYS
+        if payment.outside:  # the bank may have had its file for days before these books did
+            first = min(first, due)
         is_covered = all(
             any(span.first <= first and last <= span.last for span in spans.get(payment.paying_account) or ())
             for spans in (books.coverage, books.days_shown)

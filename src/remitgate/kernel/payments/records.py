@@ -70,6 +70,7 @@ class Payment(Record, frozen=True):
     rate: ExchangeRate | None = None  # at which a foreign one with no bill is judged
     signed_off_by: tuple[str, ...] = ()  # owners whom a route calls for, and who can approve no payment
     traceparent: str | None = None  # of the request for it, so that a dispatch days later can quote that
+    recovered: bool = False  # it is `outside` only because a restore lost the entries that made it
 
     @property
     def is_void(self) -> bool:

@@ -1,6 +1,5 @@
 from datetime import date, timedelta
 from decimal import Decimal
-from shutil import copytree, rmtree
 
 import pytest
 from filelock import FileLock
@@ -12,7 +11,6 @@ from remitgate.accounting.sync.records import NewBill, NewCreditUse, NewEntry, N
 from remitgate.app.accounting.exporting import export
 from remitgate.app.accounting.sync import syncing
 from remitgate.app.accounting.sync.sending import PATIENCE_SECONDS
-from remitgate.app.service import Service
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounting.coding import Coding, Share, Spread, TaxCode
 from remitgate.kernel.accounting.records import AccruedLine
@@ -353,27 +351,6 @@ def test_a_dry_run_shows_the_releases_that_are_due(office, ledger):
     head, planned = office.service.journal.head, office.sync(is_dry=True).steps
     assert (office.service.journal.head, len(planned)) == (head, 2)
     assert office.sync().steps == planned
-
-
-def test_a_restored_company_sends_nothing_twice_and_pays_nothing_twice(office, ledger, problem, tmp_path):
-    kept, home = prepaid_bill(office), office.service.home
-    office.close()
-    for folder in (home.folder, home.state_folder):
-        copytree(folder, tmp_path / "saved" / folder.name)
-    office.service = Service.open(home, lambda: office.now)
-    office.transfer(kept), office.transfer(office.bill("200", 60))
-    for _ in range(2):
-        office.sync()
-        office.now += 31 * DAY
-    office.close()
-    for folder in (home.folder, home.state_folder):
-        rmtree(folder)
-        copytree(tmp_path / "saved" / folder.name, folder)
-    office.service = Service.open(home, lambda: office.now)
-    assert (problem(), numbers(ledger), len(ledger.of_kind(NewPayment))) == (None, ["1", "200"], 2)
-    assert [day for day, _ in entries(ledger)] == ["2026-02-28", "2026-03-31", "2026-04-30"]
-    assert [each.status for each in office.books.bills.values()] == ["paid", "paid"]
-    assert office.tie_out().differences == []
 
 
 def test_a_bill_goes_to_the_vendor_in_use_and_not_its_archived_twin(office, ledger):

@@ -1,6 +1,8 @@
 """Takes in the ledger's bills, and whatever has settled one there that these books did not send.
 
 It goes by each bill's open amount, so a credit or a write-off there stops a payment here as cash does.
+The exception is a lost payment, which bears a key that has no link: a sync sent it on its release, in
+entries that a restore has lost. It does not show that the bank paid, so it never marks a bill as paid.
 """
 
 from collections import Counter, defaultdict
@@ -19,6 +21,7 @@ from remitgate.kernel.accounting.coding import is_account_code
 from remitgate.kernel.accounting.sync.links import went_in_file
 from remitgate.kernel.accounting.sync.records import Link
 from remitgate.kernel.banking.marks import marks_on
+from remitgate.kernel.banking.restores import is_possibly_paid
 from remitgate.kernel.bills.claim import Claim, Kind, is_reference
 from remitgate.kernel.bills.context import BillContext
 from remitgate.kernel.bills.records import Bill
@@ -39,11 +42,14 @@ class LedgerBills:
         self._sent: Counter[str] = Counter()
         self._unsure: set[str] = set()
         self._keys: dict[str, Link] = {}
-        for link in run.links.values():
+        self._to_void: dict[str, dict[str, int]] = defaultdict(dict)  # those that came back, by their keys
+        settlements = settlements_in(run.books, run.actor.id)
+        standing = {f"{each.kind}|{each.name}" for each in settlements}
+        for name, link in run.links.items():
             if link.state in ("sending", "sent", "voiding"):
-                self._count(link)
+                self._count(link, name in standing)
         self._settlements: dict[str, list[Settlement]] = defaultdict(list)
-        for each in settlements_in(run.books, run.actor.id):
+        for each in settlements:
             for id in (each.bill, each.source) if each.kind == "credit" else (each.bill,):
                 self._settlements[id].append(each)
         self._history: dict[str, Link] = {}
@@ -52,11 +58,13 @@ class LedgerBills:
             if link.state == "theirs":
                 self._matched[link.id][f"matched|{name}"] = int(link.record)
 
-    def _count(self, link: Link) -> None:
+    def _count(self, link: Link, stands: bool) -> None:
         record, shares = record_of(link), dict[str, int]()
         self._keys[record.key] = link
         if isinstance(record, records.NewPayment):
             shares = dict(record.shares)
+            for id in () if stands else shares:
+                self._to_void[id][record.key] = shares[id]
         elif isinstance(record, records.NewCreditUse):
             shares = dict.fromkeys((record.bill, record.credit), record.amount)
         self._sent.update(shares)
@@ -86,7 +94,7 @@ class LedgerBills:
         for theirs, ours in self._ours.items():
             bill = run.books.bills[ours]
             known = self._sent[theirs] + self._entered_there(bill) + self._unsourced(bill)
-            if bill.owed > known or f"conflict|{ours}" in run.earlier:
+            if bill.owed > known or f"conflict|{ours}" in run.earlier or theirs in self._to_void:
                 ids.add(theirs)
         # A late copy of an invoice that was paid there long ago must be neither sent nor paid.
         for theirs, link in run.named("history"):
@@ -195,7 +203,7 @@ class LedgerBills:
         else:
             self._hold(bill, "was voided or deleted in the ledger. Reject it here, or enter it there again.")
 
-    def _hold(self, bill: Bill, text: str) -> None:
+    def _hold(self, bill: Bill, text: str, why: str = "has changed or voided it") -> None:
         """Once only, so that a person's release stands."""
         run = self._run
         holds = not bill.is_credit and bill.is_live
@@ -203,7 +211,7 @@ class LedgerBills:
             self._conflict(bill, text + " A dispute holds it until an approver releases it." * holds)
             and holds
         ):
-            run.ask(cmd.DisputeBill, bill.id, "The accounting system has changed or voided it.")
+            run.ask(cmd.DisputeBill, bill.id, f"The accounting system {why}.")
 
     def _conflict(self, bill: Bill, text: str) -> bool:
         return self._run.report(f"conflict|{bill.id}", f"{called(self._run.books, bill)} {text}")
@@ -232,8 +240,8 @@ class LedgerBills:
             return
         total = sum(each.net + each.tax for each in sent.lines) if isinstance(sent, records.NewBill) else owed
         is_changed = theirs.currency != bill.claim.currency or (theirs.total != total and not bill.imported)
-        settled = (owed if bill.imported else theirs.total) - theirs.open - self._sent[theirs.id]
-        self._forget_returned(bill, settled)
+        settled = (owed if bill.imported else theirs.total) - theirs.open - self._settled_by_us(theirs)
+        self._forget_returned(theirs, bill, settled)
         if (missing := self._entered_there(bill) - settled) > 0 and not is_changed:
             self._conflict(
                 bill,
@@ -246,19 +254,29 @@ class LedgerBills:
         if is_changed:
             self._hold(bill, f"is for {money(theirs.total)} in the ledger. Correct it on one side.")
 
+    def _settled_by_us(self, theirs: records.Bill) -> int:
+        """Lost entries may have voided a payment that came back, and sent another of the same amount."""
+        if not (to_void := self._to_void.get(theirs.id)):
+            return self._sent[theirs.id]
+        there = self._keys_on(theirs)
+        return self._sent[theirs.id] - sum(amount for key, amount in to_void.items() if key not in there)
+
+    def _keys_on(self, theirs: records.Bill) -> set[str | None]:
+        return self._run.call(lambda: {each.key for each in self._run.connector.payments(theirs)})
+
     def _unsourced(self, bill: Bill) -> int:
         """Paid, as an import or a person said, from an account that only the ledger can know."""
         own = sum(each.amount for each in self._settlements[bill.id])
         return max(0, bill.sent - own - self._marked(bill))
 
-    def _forget_returned(self, bill: Bill, settled: int) -> None:
+    def _forget_returned(self, theirs: records.Bill, bill: Bill, settled: int) -> None:
         """A payment that was entered on both sides has come back, which only a person can undo there."""
         current = {matched_name(each, bill.id) for each in self._settlements[bill.id]}
         for name in sorted(self._matched[bill.id].keys() - current):
-            if settled >= self._entered_there(bill):
-                self._conflict(
-                    bill, "had a payment that has come back. Remove the one entered in the ledger."
-                )
+            key = self._run.links[name].basis
+            if key in self._keys_on(theirs) if key else settled >= self._entered_there(bill):
+                which = key or "the one entered"
+                self._conflict(bill, f"had a payment that has come back. Remove {which} in the ledger.")
             else:
                 self._run.note({name: Link("voided")})
                 del self._matched[bill.id][name]
@@ -266,14 +284,18 @@ class LedgerBills:
     def _take_payments(self, theirs: records.Bill, bill: Bill, amount: int) -> None:
         run = self._run
         listed = run.call(lambda: list(run.connector.payments(theirs)))
-        payments = sorted([each for each in listed if each.key not in self._keys], key=attrgetter("day"))
-        for each in self._settlements[bill.id]:
-            if each.amount <= amount and self._is_entered_there(each, bill, payments, amount):
-                amount -= each.amount
-                for id in (each.bill, each.source) if each.kind == "credit" else (each.bill,):
-                    self._matched[id][matched_name(each, id)] = each.amount
-                    run.note({matched_name(each, id): Link("theirs", id, record=as_json(each.amount))})
-                run.did("in", f"{called(run.books, bill)}: its {each.kind} is in the ledger already")
+        unlinked = sorted([each for each in listed if each.key not in self._keys], key=attrgetter("day"))
+        matched = {run.links[name].basis for name in self._matched[bill.id]}
+        payments = [each for each in unlinked if each.key not in matched]
+        # A payment that may be a second one stays so until a person has looked. A lost one awaits its match.
+        may_match = f"conflict|{bill.id}" not in run.earlier or any(each.key for each in unlinked)
+        for own in self._settlements[bill.id]:
+            if may_match and own.amount <= amount and self._match_own(own, bill, payments, amount):
+                amount -= own.amount
+        lost = [each for each in payments if each.key and not bill.is_credit]
+        if amount and sum(each.amount for each in lost) > self._unsourced(bill):
+            self._ask_about_lost(bill, lost[-1])
+            return
         while amount:
             payment = payments.pop() if payments else None
             part = min(amount, payment.amount) if payment and payment.amount > 0 else amount
@@ -281,25 +303,41 @@ class LedgerBills:
                 return
             amount -= part
 
-    def _is_entered_there(
-        self, own: Settlement, bill: Bill, payments: list[records.Payment], left: int
-    ) -> bool:
-        """Someone typed our own payment in, or a bank feed did. It then comes off `payments`.
+    def _match_own(self, own: Settlement, bill: Bill, payments: list[records.Payment], left: int) -> bool:
+        """Someone typed our own payment in, a bank feed did, or it is lost. It then comes off `payments`.
 
         Until the bank confirms ours, a second payment is as likely, and can still be stopped.
         """
         run = self._run
         is_sent = run.id_of(f"{own.kind}|{own.name}") or matched_name(own, bill.id) in self._matched[bill.id]
-        if is_sent or f"conflict|{bill.id}" in run.earlier or own.bill != bill.id:
+        if is_sent or own.bill != bill.id:
             return False
-        if own.kind != "payment":
-            return left - own.amount >= sum(each.amount for each in payments)
-        for each in payments:
-            is_near = abs((each.day - own.day).days) <= _SAME_PAYMENT_DAYS
-            if each.amount == own.amount and is_near and (own.is_confirmed or each.key):
-                payments.remove(each)
-                return True
-        return False
+        same = next((each for each in payments if _is_same(each, own)), None)
+        if same:
+            payments.remove(same)
+        elif own.kind == "payment" or left - own.amount < sum(each.amount for each in payments):
+            return False
+        key = (same and same.key) or ""
+        for id in (own.bill, own.source) if own.kind == "credit" else (own.bill,):
+            self._matched[id][matched_name(own, id)] = own.amount
+            run.note({matched_name(own, id): Link("theirs", id, record=as_json(own.amount), basis=key)})
+        run.did("in", f"{called(run.books, bill)}: its {own.kind} is in the ledger already")
+        return True
+
+    def _ask_about_lost(self, bill: Bill, payment: records.Payment) -> None:
+        text = (
+            f"has a payment of {format_money(payment.amount, bill.claim.currency)} on {payment.day} in the "
+            f"ledger, {payment.key}, which was sent from here before a restore. Look for it at the bank."
+        )
+        if_unpaid = "If it was never made or came back, void it there, with its discount."
+        if is_possibly_paid(self._run.books, bill):
+            self._conflict(bill, f"{text} Then give its file, or clear the bill: remitgate payments clear")
+        elif bill.is_live:
+            remedy = f"If it was made: remitgate bills mark-paid. {if_unpaid}"
+            self._hold(bill, f"{text} {remedy}", "shows a payment that a restore has lost")
+        else:
+            remedy = f"If it was made, the bill is paid twice: remitgate payments recover. {if_unpaid}"
+            self._conflict(bill, f"{text} {remedy}")
 
     def _mark(self, id: str, amount: int, payment: records.Payment | None) -> bool:
         run, bill = self._run, self._run.books.bills[id]
@@ -333,6 +371,12 @@ class LedgerBills:
                 "get the money back: remitgate payments void, or remitgate payments recover",
             )
         return part == amount
+
+
+def _is_same(theirs: records.Payment, own: Settlement) -> bool:
+    is_near = abs((theirs.day - own.day).days) <= _SAME_PAYMENT_DAYS
+    is_known = bool(theirs.key) or (is_near and own.is_confirmed)
+    return own.kind == "payment" and theirs.amount == own.amount and is_known
 
 
 def _kind(theirs: records.Bill) -> Kind:

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from remitgate.kernel.banking.records import Mark
+from remitgate.kernel.bills.context import BillContext
 from remitgate.kernel.books import DAY, Books, date_of
+from remitgate.kernel.controls.payment.reconciliation import paid_outside
 from remitgate.kernel.payments.records import Payment
 
 
@@ -31,7 +34,7 @@ def settlements_in(books: Books, ledger: str) -> list[Settlement]:
     """Without those that `ledger` reported, and those that do not say which account paid."""
     found = [part for payment in books.payments.values() for part in _of_payment(payment)]
     for mark in books.marks.values():
-        if not mark.undone and mark.by != ledger and (source := mark.paying_account or mark.ledger_account):
+        if not mark.undone and mark.by != ledger and (source := _source_of(books, mark)):
             paid = (mark.bill, mark.amount, date_of(mark.day), source, mark.reference or "", mark.cheque)
             found.append(Settlement("payment", mark.id, *paid))
     for line in books.lines.values():
@@ -46,9 +49,18 @@ def settlements_in(books: Books, ledger: str) -> list[Settlement]:
     return sorted(found, key=lambda each: (each.day, each.name, each.bill))
 
 
+def _source_of(books: Books, mark: Mark) -> str | None:
+    """A transfer in a lost file may have found no open bill, and a person has since said whose it was."""
+    if (source := mark.paying_account or mark.ledger_account) or books.restore is None:
+        return source
+    cited = [books.payments[id] for id in paid_outside(books, BillContext(books, books.bills[mark.bill]))]
+    return next((each.paying_account for each in cited if each.recovered), None)
+
+
 def _of_payment(payment: Payment) -> Iterator[Settlement]:
     """From its release on, so that nobody sees the bill open in the ledger and pays it there too."""
-    if payment.outside or payment.state not in ("dispatched", "unknown", "settled"):
+    is_ours = payment.recovered or not payment.outside
+    if not is_ours or payment.state not in ("dispatched", "unknown", "settled"):
         return
     day = date_of(payment.due_day or payment.released_day or payment.at // DAY)
     credits = {each.bill: each.amount for each in payment.credits}

@@ -50,6 +50,7 @@ def screen_file(draft: Draft, command: cmd.ScreenFile) -> Decision:
             shares,
             at=at,
             outside=True,
+            recovered=command.is_own,
         )
         slips.append(
             FileEntry(

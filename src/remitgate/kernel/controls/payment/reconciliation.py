@@ -87,7 +87,7 @@ class Reconciliation(Control, frozen=True):
             yield PAYEE_NAME_DIFFERS(context.account)
         if lines := {id for key in suspect_keys(context.bill) for id in books.suspects.get(key) or ()}:
             yield DEBIT_UNEXPLAINED(*sorted(lines)[:_MOST_CITED])
-        if not context.bill.sent and (payments := _paid_outside(books, context)):
+        if not context.bill.sent and (payments := paid_outside(books, context)):
             yield PAID_BY_OTHER_SYSTEM(*payments[:_MOST_CITED])
 
 
@@ -103,7 +103,7 @@ def _after_returns(books: Books, context: BillContext) -> Iterator[Finding]:
         yield RETURNED_BEFORE(*returned[-_MOST_CITED:])
 
 
-def _paid_outside(books: Books, context: BillContext) -> list[str]:
+def paid_outside(books: Books, context: BillContext) -> list[str]:
     """One with money that went to no bill: it quotes the number, or has the amount and a date that fits."""
     claim, aliases = context.claim, books.payment_aliases
     issued = day_number(claim.issue_date) if claim.issue_date else 0
