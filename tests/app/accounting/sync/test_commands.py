@@ -11,6 +11,7 @@ import pytest
 from remitgate.accounting.sync import records
 from remitgate.accounting.sync.connector import SignInAgainError
 from remitgate.accounting.sync.records import NewAttachment, NewBill
+from remitgate.app.accounting.sync.syncing import _CoveredBills
 from remitgate.gateway.gateway import Gateway
 from tests.accounting.sync.office import CONNECTION
 from tests.intake import samples
@@ -146,3 +147,12 @@ def test_a_server_is_not_ready_while_the_ledger_refuses_it(ledger, monkeypatch):
         patch.setattr(ledger, "lists", refuse)
         asyncio.run(asyncio.wait_for(until(lambda fault: "revoked" in (fault or "")), 60))
     asyncio.run(asyncio.wait_for(until(lambda fault: fault is None), 60))
+
+
+def test_the_look_before_paying_lists_no_covered_bills_as_that_would_read_them_all(tmp_path, monkeypatch):
+    approved("1")
+    listed, real = [], _CoveredBills.ids.func
+    monkeypatch.setattr(_CoveredBills, "ids", property(lambda own: listed.append(1) or real(own)))
+    assert "not checked" not in remitgate("pay", "--out", tmp_path / "run.xml").out
+    assert not listed
+    assert remitgate("books", "sync", "--json").json["out"] and listed

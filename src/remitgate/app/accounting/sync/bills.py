@@ -6,7 +6,7 @@ entries that a restore has lost. It does not show that the bank paid, so it neve
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import date
 from functools import partial
 from operator import attrgetter
@@ -34,7 +34,7 @@ _MAX_REFERENCE = 40
 
 
 class LedgerBills:
-    def __init__(self, run: Run, accounts: Accounts, covered: set[str]) -> None:
+    def __init__(self, run: Run, accounts: Accounts, covered: Container[str]) -> None:
         self._run, self._accounts, self._covered = run, accounts, covered
         self._ours = {link.id: id for id, link in run.named("bill") if run.id_of(f"bill|{id}")}
         self._gone: set[str] = set()  # our bills whose record there is void or deleted

@@ -50,10 +50,10 @@ def take_lists(run: Run, lists: records.Lists) -> None:
         )
 
 
-def take_vendors(run: Run, vendors: Iterable[records.Vendor]) -> None:
+def take_vendors(run: Run, vendors: list[records.Vendor]) -> None:
     made_here = {link.id: id for id, link in run.named("vendor") if link.state == "sent"}
     by_tax_id: dict[str, list[str]] = {}
-    for vendor in run.books.vendors.values():
+    for vendor in run.books.vendors.values() if vendors else ():
         if any(map(str.isdigit, tax_id := vendor.details.tax_id or "")):  # not "n/a"
             by_tax_id.setdefault(order_key(tax_id), []).append(vendor.id)
     for theirs in vendors:

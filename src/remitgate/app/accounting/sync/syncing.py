@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
 from threading import Event
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ from remitgate.app.service import Service
 from remitgate.app.settings import load_settings
 from remitgate.kernel.accounting.sync.links import open_problems
 from remitgate.kernel.accounting.sync.records import LedgerSync, Problem
+from remitgate.kernel.bills.records import Bill
 from remitgate.kernel.books import DAY, date_of, day_number
 from remitgate.kernel.errors import InputError, RemitgateError
 
@@ -54,6 +56,33 @@ class Synced(NamedTuple):
     problems: list[Problem]
     unconfirmed: list[str]  # a later sync learns whether they arrived
     stopped: LedgerError | None  # why it ended early
+
+
+class _CoveredBills:
+    """The bills booked by now, but for those that were closed before the sync's first day."""
+
+    def __init__(self, run: Run, start: date) -> None:
+        self._bills, self._first_day = run.books.bills, day_number(start)
+        recent = [each for each in settlements_in(run.books, run.actor.id) if each.day >= start]
+        self._touched = {id for each in recent for id in (each.bill, each.source)}
+        self._touched |= {id for id, _ in run.named("bill")}
+
+    def __contains__(self, id: object) -> bool:
+        return (bill := self._bills.get(str(id))) is not None and self._covers(bill)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Oldest first. This reads every bill, which the look before a payment run has no need to."""
+        return [
+            id for _, id in sorted((each.at, each.id) for each in self._bills.values() if self._covers(each))
+        ]
+
+    def _covers(self, bill: Bill) -> bool:
+        return bill.booking is not None and (
+            bill.sent < bill.owed
+            or bill.id in self._touched
+            or (not bill.imported and bill.booking.day >= self._first_day)
+        )
 
 
 def sync(
@@ -124,11 +153,11 @@ def _exchange(run: Run, state: LedgerSync, is_thorough: bool, sends: bool) -> No
         sender.settle_doubts()
     take_lists(run, lists)
     # A bill that is approved from here on has not been looked for in the ledger, so it waits a turn.
-    ids = _bills_covered(run, state.start)
-    _take_in(run, state, is_thorough, accounts, ids)
+    covered = _CoveredBills(run, state.start)
+    _take_in(run, state, is_thorough, accounts, covered)
     if sends:
         with Documents(run.service) as documents:
-            _send(run, sender, state, accounts, ids, documents)
+            _send(run, sender, state, accounts, covered.ids, documents)
     else:
         for about in run.earlier:
             if not about.startswith(("their ", "order|", "conflict|", "classes", STOPPED)):
@@ -159,7 +188,9 @@ def _send(
             sender.send(name, each)
 
 
-def _take_in(run: Run, state: LedgerSync, is_thorough: bool, accounts: Accounts, ids: list[str]) -> None:
+def _take_in(
+    run: Run, state: LedgerSync, is_thorough: bool, accounts: Accounts, covered: _CoveredBills
+) -> None:
     connector, read_at = run.connector, state.read_at
 
     def since(kind: str) -> datetime | None:
@@ -174,33 +205,16 @@ def _take_in(run: Run, state: LedgerSync, is_thorough: bool, accounts: Accounts,
     take_vendors(run, run.call(lambda: list(connector.vendors(since("their vendor")))))
     take_orders(run, run.call(lambda: list(connector.orders(since("order")))))
     # At first, back to when anyone could have typed in one of our bills, or one that is still to come.
-    first = min([(day_number(state.start) - _HISTORY_DAYS) * DAY, *[run.books.bills[id].at for id in ids]])
-    listed = run.call(lambda: list(connector.bills(_moment(first if read_at is None else read_at))))
+    earliest = (day_number(state.start) - _HISTORY_DAYS) * DAY
+    first = min([earliest, *[run.books.bills[id].at for id in covered.ids]]) if read_at is None else read_at
+    listed = run.call(lambda: list(connector.bills(_moment(first))))
     # Someone who touches old bills there must not fill the list of what was paid with no approval.
     history_until = date.max if read_at is None else state.start - _LATE_BILLS
-    LedgerBills(run, accounts, set(ids)).take(listed, history_until)
+    LedgerBills(run, accounts, covered).take(listed, history_until)
 
 
 def _moment(seconds: int) -> datetime:
     return datetime.fromtimestamp(max(0, seconds - _OVERLAP_SECONDS), UTC)
-
-
-def _bills_covered(run: Run, start: date) -> list[str]:
-    """The booked bills, oldest first, but for those that were closed before the sync's first day."""
-    recent = [each for each in settlements_in(run.books, run.actor.id) if each.day >= start]
-    touched = {id for each in recent for id in (each.bill, each.source)}
-    bills = [
-        bill
-        for bill in run.books.bills.values()
-        if bill.booking
-        and (
-            bill.sent < bill.owed
-            or bill.id in touched
-            or f"bill|{bill.id}" in run.links
-            or (not bill.imported and bill.booking.day >= day_number(start))
-        )
-    ]
-    return [bill.id for bill in sorted(bills, key=lambda each: (each.at, each.id))]
 
 
 def _settlements_covered(run: Run, start: date, ids: set[str]) -> list[Settlement]:
