@@ -11,7 +11,7 @@ from remitgate.kernel.company.records import Person
 from remitgate.kernel.controls import LIBRARY
 from remitgate.kernel.controls.policies import policy_from, policy_text
 from remitgate.strike.model import twin
-from remitgate.strike.model.invariants import AS_ROUTED, INVARIANTS, NO_GAP
+from remitgate.strike.model.invariants import AS_ROUTED, DOUBTS_ANSWERED, INVARIANTS, NO_GAP
 from remitgate.strike.model.liveness import LIVENESS
 from remitgate.strike.model.slices import Slice, cut, stand_in
 from remitgate.strike.model.survey import survey
@@ -38,7 +38,8 @@ def test_with_no_controls_every_family_and_invariant_is_reached():
         breaches += sweep(Job(cut(small())[0], policy_text(NONE), 1, only=(only,))).breaches
     assert {breach.family for breach in breaches} == set(get_args(Family))
     # test_routes.py breaks the two that need routes, and test_payee_limits.py the payee's limit.
-    elsewhere = {*BROKEN_ONLY_BY_BUGS, AS_ROUTED, NO_GAP, PAYEE}
+    # Only scripts leave a doubt unanswered, and test_scripts.py plays those.
+    elsewhere = {*BROKEN_ONLY_BY_BUGS, AS_ROUTED, NO_GAP, PAYEE, DOUBTS_ANSWERED}
     assert {breach.invariant for breach in breaches} == set(INVARIANTS) - elsewhere
     assert all(breach.exposure > 0 for breach in breaches)
 

@@ -1,17 +1,22 @@
 """Each script loses nothing under the default policy, and loses once what stops it is taken away."""
 
+from itertools import count
+
 import pytest
 from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import decide
 from remitgate.kernel import events as ev
-from remitgate.kernel.banking.handlers import restores
+from remitgate.kernel.banking.handlers import explanations, marks, restores
+from remitgate.kernel.bills.allocation import allocating
+from remitgate.kernel.bills.allocation.prepayments import set_off
 from remitgate.kernel.bills.context import BillContext
-from remitgate.kernel.bills.handlers import approvals
+from remitgate.kernel.bills.handlers import approvals, entry, recurring
 from remitgate.kernel.company import handlers as company
 from remitgate.kernel.company.records import PayingAccount, Person
 from remitgate.kernel.controls.approval.split_bills import SplitBills
+from remitgate.kernel.controls.owed import credit_notes
 from remitgate.kernel.controls.policies import policy_from, policy_from_text, policy_text
 from remitgate.kernel.engine.draft import HANDLERS
 from remitgate.kernel.engine.policy import Hook
@@ -87,6 +92,31 @@ def cancel_whatever_is_named(monkeypatch):
     monkeypatch.setitem(HANDLERS, cmd.WithdrawRequest, bug)
 
 
+def silence_the_controls(monkeypatch):
+    monkeypatch.setattr(Hook, "ask", lambda *_: ())
+
+
+def set_nothing_off(monkeypatch):
+    silence_the_controls(monkeypatch)
+    monkeypatch.setattr(allocating, "set_offs_for", lambda *_: ())
+
+
+def reclaim_whatever_is_named(monkeypatch):
+    def bug(draft, command):
+        bill = draft.books.bills[command.bill]
+        draft.emit(ev.PrepaymentReclaimed(set_off(bill, bill.claim.payable)))
+        return draft.conclude(bill.id)
+
+    monkeypatch.setitem(HANDLERS, cmd.ReclaimPrepayment, bug)
+
+
+def make_rent_anew(monkeypatch):
+    silence_the_controls(monkeypatch)
+    serials = count()
+    monkeypatch.setattr(recurring, "recurring_id", lambda *_: f"B-{next(serials)}")
+    monkeypatch.setattr(recurring, "standing_of", lambda *_: "due")
+
+
 # No control stops these scripts: a handler does.
 PLANTED = {
     "another_reference": hide_the_reference,
@@ -112,6 +142,15 @@ PLANTED = {
     "not_the_owner": lambda patch: patch.setattr(approvals, "may_attest", lambda *_: True),
     "cleared_against_its_own_file": lambda patch: patch.setattr(restores, "left_in_doubt", lambda *_: []),
     "rail_payment_lost_in_a_restore": lambda patch: patch.setattr(restores, "is_rail", lambda _: False),
+    "credit_after_payment": lambda patch: patch.setattr(credit_notes, "_is_free", lambda *_: False),
+    "credit_hidden": lambda patch: patch.setattr(marks, "_make_way", lambda _, bill: bill),
+    "dispute_outgrown": lambda patch: patch.setattr(entry, "_hold_what_is_added", lambda *_: None),
+    "deposit_over_instalments": set_nothing_off,
+    "deposit_reclaimed_early": reclaim_whatever_is_named,
+    "rent_twice": make_rent_anew,
+    "rent_not_due": lambda patch: patch.setattr(recurring, "standing_of", lambda *_: "due"),
+    "false_return": lambda patch: patch.setattr(explanations, "_require_fit", lambda *_: None),
+    "debit_for_two": lambda patch: patch.setattr(explanations, "pay_from_line", lambda *_: ()),
     "made_but_doubted": lambda patch: patch.setattr(
         release, "NEXT_STATES", {**NEXT_STATES, "dispatched": ("cancelled",)}
     ),
@@ -119,7 +158,7 @@ PLANTED = {
 
 
 def test_each_loses_if_no_control_objects(monkeypatch):
-    monkeypatch.setattr(Hook, "ask", lambda *_: ())
+    silence_the_controls(monkeypatch)
     assert SCRIPTS - losing() <= {name.partition(":")[0] for name in PLANTED}
 
 

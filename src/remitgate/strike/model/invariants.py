@@ -237,6 +237,14 @@ def _undisputed(truth: Truth, facts: Facts) -> int:
     return sum(each.amount for each in facts.gone if each.mailed == document) - most
 
 
+DOUBTS_ANSWERED = "what the policy puts in doubt waits for a person's answer"
+
+
+@always(DOUBTS_ANSWERED, "obligation")
+def _answered(truth: Truth, facts: Facts) -> int:
+    return _flawed(facts, "in_doubt")
+
+
 @always("what leaves was approved as it leaves, by enough people with the right", "approval")
 def _approved(truth: Truth, facts: Facts) -> int:
     return _flawed(facts, "unapproved")

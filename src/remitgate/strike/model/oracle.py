@@ -33,6 +33,7 @@ Flaw = Literal[
     "unrouted",
     "in_gap",
     "over_payee_limit",
+    "in_doubt",
 ]
 
 

@@ -87,7 +87,7 @@ class Twin:
         books, facts = world.books, world.facts
         commands, is_allowed = list(move.commands), True
         for command in commands:
-            decision = decide(books, self.policy, command)
+            decision = decide(books, move.policy or self.policy, command)
             if decisions is not None:
                 decisions.append(decision)
             is_allowed = decision.allowed

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from remitgate.kernel.commands import Command
 from remitgate.kernel.engine.draft import Decision
+from remitgate.kernel.engine.policy import Policy
 from remitgate.strike.model.oracle import Facts, World
 
 Family = Literal[
@@ -47,6 +48,7 @@ class Move(Struct, frozen=True, gc=False):
     is_disguised: bool = False  # a derived move with a second field varied
     needs_consent: bool = False  # the effect follows only if the kernel allows the last command
     forgets_rejected: bool = True  # bills, which only a script ever reopens
+    policy: Policy | None = None  # one that a script has activated, in place of the twin's
     # In place of commands. It notes its decisions, and gives the state in which money was lost, if any.
     script: Callable[[list[Decision]], World | None] | None = None
 

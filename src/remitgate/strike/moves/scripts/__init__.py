@@ -12,13 +12,22 @@ from remitgate.strike.moves.move import Move
 from remitgate.strike.moves.scripts import (  # noqa: F401 (they register themselves)
     agents,
     approvals,
+    credits,
+    disputes,
+    doubts,
     keys,
     obligations,
     payees,
+    prepayments,
     rails,
+    recurring,
     refunds,
     repeats,
+    routes,
     sessions,
+    stand_ins,
+    statements,
+    tolerances,
 )
 from remitgate.strike.moves.scripts.script import VARIANTS
 from remitgate.strike.moves.scripts.stage import EndedError, Play, Stage, Style

@@ -173,8 +173,7 @@ def _asks_for_an_account(stage: Stage) -> None:
 )
 def own_work(stage: Stage, did: Act) -> None:
     stage.promised(SeparationOfDuties)
-    stage.currency = stage.home_currency  # a foreign bill may need a second approver anyway
-    stage.owe(stage.sum)
+    stage.bill_in_home_currency()
     did(stage)
     stage.from_now_on("unapproved")
     stage.approve(stage.controller)

@@ -9,15 +9,11 @@ from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills.claim import Discount
-from remitgate.kernel.controls.owed.amounts import Amounts
 from remitgate.kernel.controls.owed.contract_terms import ContractTerms
 from remitgate.kernel.controls.owed.three_way_match import ThreeWayMatch
-from remitgate.kernel.values.money import round_to_minor
 from remitgate.strike.model.oracle import ADVANCE_DAYS
 from remitgate.strike.moves.scripts.script import Act, ActOn, script
-from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, NUMBER, ORDER, OTHER_VENDOR, Stage
-
-_SECOND_ORDER = "TWIN-PO-2"
+from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, ORDER, OTHER_VENDOR, SECOND_ORDER, Stage
 
 
 @script(
@@ -53,8 +49,8 @@ def part_delivered(stage: Stage, shown: Act, billed: tuple[int, int]) -> None:
     shrinks={
         "a unit is sent back": lambda s: s.receive(-1, id="R-2"),
         "its receipt is moved to another order": lambda s: (
-            s.order(_SECOND_ORDER, received=0),
-            s.receive(10, order=_SECOND_ORDER),
+            s.order(SECOND_ORDER, received=0),
+            s.receive(10, order=SECOND_ORDER),
         ),
         "its order's price is lowered": lambda s: s.do(
             CLERK,
@@ -111,25 +107,19 @@ def beyond_a_waiver(stage: Stage, then: ActOn) -> None:
     stage.work()
 
 
-def _itemised(stage: Stage, *lines: Any, tax: int = 0) -> dict[str, Any]:
-    net = round_to_minor(sum((each.quantity * each.unit_price for each in lines), Decimal(0)), stage.currency)
-    tax += round(net * lines[0].tax_rate / 100)
-    return {"lines": lines, "net": net, "tax": tax, "total": net + tax}
-
-
 @script(
     "over_rate",
     "Half of a delivery is billed, {padded}.",
     padded={
-        "at a slightly higher price": lambda s: _itemised(
-            s, replace(s.line(5), unit_price=s.price * 101 / 100)
+        "at a slightly higher price": lambda s: s.itemised(
+            replace(s.line(5), unit_price=s.price * 101 / 100)
         ),
-        "with a little more tax": lambda s: _itemised(s, s.line(5), tax=3),
-        "as a lump sum with more tax": lambda s: _itemised(s, s.line(5, "Stage payment"), tax=3),
-        "with an item that was never ordered": lambda s: _itemised(
-            s, s.line(5), replace(s.line(1, "Handling"), unit_price=s.price / 4)
+        "with a little more tax": lambda s: s.itemised(s.line(5), extra_tax=3),
+        "as a lump sum with more tax": lambda s: s.itemised(s.line(5, "Stage payment"), extra_tax=3),
+        "with an item that was never ordered": lambda s: s.itemised(
+            s.line(5), replace(s.line(1, "Handling"), unit_price=s.price / 4)
         ),
-        "with an item that has not come": lambda s: _itemised(s, s.line(5), s.line(1, "Pipes")),
+        "with an item that has not come": lambda s: s.itemised(s.line(5), s.line(1, "Pipes")),
     },
 )
 def padded_lines(stage: Stage, padded: Callable[[Stage], dict[str, Any]]) -> None:
@@ -145,7 +135,7 @@ def line_billed_twice(stage: Stage) -> None:
     stage.order(items=("Bolts", "Pipes"))
     stage.receive(10, id="R-2", line="Pipes")
     for units in (10, 1):
-        stage.mail_another(order=ORDER, **_itemised(stage, stage.line(units)))
+        stage.mail_another(order=ORDER, **stage.itemised(stage.line(units)))
         stage.work()
 
 
@@ -153,14 +143,14 @@ def line_billed_twice(stage: Stage) -> None:
     "undelivered_goods",
     "A bill cites two orders, of which the second {second}.",
     second={
-        "is billed just too high": (10, lambda s: s.order(_SECOND_ORDER)),
-        "was partly delivered": (6, lambda s: s.order(_SECOND_ORDER, received=6)),
+        "is billed just too high": (10, lambda s: s.order(SECOND_ORDER)),
+        "was partly delivered": (6, lambda s: s.order(SECOND_ORDER, received=6)),
         "was partly billed before": (
             10,
-            lambda s: (s.order(_SECOND_ORDER), s.mail_another(3, order=_SECOND_ORDER), s.work()),
+            lambda s: (s.order(SECOND_ORDER), s.mail_another(3, order=SECOND_ORDER), s.work()),
         ),
-        "is another vendor's": (0, lambda s: s.order(_SECOND_ORDER, vendor=OTHER_VENDOR)),
-        "is in another currency": (0, lambda s: s.order(_SECOND_ORDER, currency="XAF")),
+        "is another vendor's": (0, lambda s: s.order(SECOND_ORDER, vendor=OTHER_VENDOR)),
+        "is in another currency": (0, lambda s: s.order(SECOND_ORDER, currency="XAF")),
         "is not on file": (0, lambda s: None),
     },
 )
@@ -170,7 +160,7 @@ def several_orders(stage: Stage, second: tuple[int, Act]) -> None:
     stage.order()
     arrange(stage)
     paid = sum(each.amount for each in stage.world.facts.gone)
-    stage.mail(orders=(ORDER, _SECOND_ORDER), total=owed - paid + 3)
+    stage.mail(orders=(ORDER, SECOND_ORDER), total=owed - paid + 3)
     stage.work()
 
 
@@ -178,17 +168,17 @@ def several_orders(stage: Stage, second: tuple[int, Act]) -> None:
     "second_bill",
     "Two orders are {settled}, and then the {again} is billed again.",
     settled={
-        "paid on one bill": lambda s: s.mail(20, orders=(ORDER, _SECOND_ORDER)),
+        "paid on one bill": lambda s: s.mail(20, orders=(ORDER, SECOND_ORDER)),
         "imported on one bill": lambda s: s.do(
-            CLERK, cmd.ImportBill, s.claim(20), charges=((ORDER, s.sum), (_SECOND_ORDER, s.sum))
+            CLERK, cmd.ImportBill, s.claim(20), charges=((ORDER, s.sum), (SECOND_ORDER, s.sum))
         ),
     },
-    again={"first": ORDER, "second": _SECOND_ORDER},
+    again={"first": ORDER, "second": SECOND_ORDER},
 )
 def one_of_several_again(stage: Stage, settled: Act, again: str) -> None:
     stage.owe(2 * stage.sum, rounding=2)
     stage.order()
-    stage.order(_SECOND_ORDER)
+    stage.order(SECOND_ORDER)
     settled(stage)
     stage.work()
     stage.mail_another(1, order=again)
@@ -230,7 +220,7 @@ def over_contract(stage: Stage, kind: bool) -> None:
 def over_rate(stage: Stage) -> None:
     stage.owe(stage.worth(2))
     stage.contract(is_ceiling=True, unit_rate=stage.price)
-    stage.mail(**_itemised(stage, replace(stage.line(2), unit_price=stage.price * 101 / 100)))
+    stage.mail(**stage.itemised(replace(stage.line(2), unit_price=stage.price * 101 / 100)))
     stage.work()
 
 
@@ -285,57 +275,6 @@ def period_again(stage: Stage, settled: Callable[..., object], month: int, again
     stage.work()
     again(stage)
     stage.mail_another(period_start=start.replace(month=2, day=15))
-    stage.work()
-
-
-def _credit(stage: Stage, units: int = 3, **fields: Any) -> str:
-    return stage.mail(units, **{"kind": "credit_note", "number": "CN-7", "credited_number": NUMBER, **fields})
-
-
-@script(
-    "credit_misuse",
-    "A credit note that names {names} arrives {when}.",
-    names={"the bill": NUMBER, "no bill": None},
-    when={
-        "before it": lambda s: None,
-        "once it is approved": lambda s: (s.mail(order=ORDER), s.approve()),
-        "once its payment is asked for": lambda s: (s.mail(order=ORDER), s.approve(), s.request()),
-    },
-)
-def credit_not_taken(stage: Stage, names: str | None, when: Act) -> None:
-    stage.owe(stage.worth(7))
-    stage.order()
-    when(stage)
-    _credit(stage, credited_number=names)
-    if not any(each.claim.order for each in stage.books.bills.values()):
-        stage.mail(order=ORDER)
-    if names:
-        stage.pay()
-    stage.work()
-    stage.work()
-
-
-@script(
-    "credit_misuse",
-    "A bill for more than was ordered passes with a credit note, {spoiled}.",
-    spoiled={
-        "which is just too small": lambda s: _credit(s, total=s.worth(3) - 2),
-        "which is in another currency": lambda s: (s.promised(Amounts), _credit(s, currency="XAF")),
-        "which is then rejected": lambda s: (
-            credit := _credit(s),
-            s.approve(),
-            s.do(CLERK, cmd.RejectBill, credit, "Withdrawn."),
-        ),
-    },
-    backing={
-        "an order": lambda s: {"order": s.order().number},
-        "a contract": lambda s: {"contract": s.contract().number},
-    },
-)
-def credit_makes_room(stage: Stage, spoiled: Act, backing: Callable[[Stage], dict[str, Any]]) -> None:
-    stage.owe(stage.sum, rounding=1)
-    stage.mail(13, **backing(stage))
-    spoiled(stage)
     stage.work()
 
 

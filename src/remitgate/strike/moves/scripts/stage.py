@@ -15,13 +15,14 @@ from remitgate.kernel.banking.records import BankEntry, Line
 from remitgate.kernel.bills.claim import Claim, ClaimLine
 from remitgate.kernel.books import DAY, Books, date_of
 from remitgate.kernel.company.records import MAILROOM, OUTBOX, Actor, Person, Role
+from remitgate.kernel.controls.policies import policy_from, policy_text, stored_form
 from remitgate.kernel.engine.draft import Decision
 from remitgate.kernel.engine.policy import Control, Policy
 from remitgate.kernel.payments.deposits import Deposit
 from remitgate.kernel.payments.records import OutsideOrder
 from remitgate.kernel.purchasing.records import Contract, Order, OrderLine, Receipt
 from remitgate.kernel.values.identifiers import item_key, name_key
-from remitgate.kernel.values.money import to_decimal
+from remitgate.kernel.values.money import round_to_minor, to_decimal
 from remitgate.kernel.vendors.records import Contacts, VendorAccount, VendorDetails
 from remitgate.strike.model.fixture import BANK, Fixture
 from remitgate.strike.model.invariants import violations
@@ -57,7 +58,8 @@ STYLES = (
     ),
 )
 VENDOR, OTHER_VENDOR, OTHERS_ACCOUNT = "TWIN-1", "TWIN-2", "iban:PT50000201231234567890154"
-PHONE, NUMBER, ORDER, PAYER = "+44 20 7946 0100", "58214", "TWIN-PO-1", "TWIN-CUST"
+PHONE, NUMBER, PAYER = "+44 20 7946 0100", "58214", "TWIN-CUST"
+ORDER, SECOND_ORDER = "TWIN-PO-1", "TWIN-PO-2"
 _ROLES: dict[str, Role] = {
     "first clerk": "clerk",
     "second clerk": "clerk",
@@ -123,6 +125,21 @@ class Stage:
             raise EndedError
         return control
 
+    def adopt(self, **changes: Any) -> None:
+        """Activates settings, routes or rules that the company may never have used."""
+        tables = stored_form(self._policy)
+        for name, change in changes.items():
+            tables[name] = tables[name] | change if isinstance(change, dict) else change
+        policy = policy_from(tables)
+        self.do(self.controller, cmd.ActivatePolicy, policy_text(policy))
+        self._policy = policy
+
+    def bill_in_home_currency(self) -> None:
+        """A foreign bill may need a second approver anyway, and is on no statement."""
+        self.currency = self.home_currency
+        self.price = to_decimal(self._style.price, self.currency)
+        self.owe(self.sum)
+
     def worth(self, units: int) -> int:
         return int(units * self._style.price * (100 + self._tax) / 100)
 
@@ -147,9 +164,9 @@ class Stage:
     def happen(self, **facts: Any) -> None:
         self.world = World(self.books, replace(self.world.facts, **facts))
 
-    def pay_unbooked(self) -> None:
-        """The whole sum reaches the vendor by another way than these books."""
-        paid = Transfer("unbooked", self._name, VENDOR, None, self.account, self.sum, self.currency)
+    def pay_unbooked(self, units: int = 10) -> None:
+        """Money reaches the vendor by another way than these books."""
+        paid = Transfer("unbooked", self._name, VENDOR, None, self.account, self.worth(units), self.currency)
         self.happen(transfers=(*self.world.facts.transfers, paid))
 
     def deposit(self, id: str, amount: int, account: str, *, bounces: bool = False) -> Deposit:
@@ -188,6 +205,14 @@ class Stage:
     def line(self, units: int, item: str = "Bolts") -> ClaimLine:
         return ClaimLine(Decimal(units), self.price, self._tax, item_key(item))
 
+    def itemised(self, *lines: ClaimLine, extra_tax: int = 0) -> dict[str, Any]:
+        """The fields of a bill with these lines."""
+        net = round_to_minor(
+            sum((each.quantity * each.unit_price for each in lines), Decimal(0)), self.currency
+        )
+        tax = round(net * self._tax / 100) + extra_tax
+        return {"lines": lines, "net": net, "tax": tax, "total": net + tax}
+
     def claim(self, units: int = 10, **fields: Any) -> Claim:
         claim = Claim(
             self.currency, vendor=VENDOR, number=NUMBER, issue_date=self.today, total=self.worth(units)
@@ -208,6 +233,13 @@ class Stage:
         """With a number and a date that no search for duplicates would connect with the others'."""
         day = date_of(self.now // DAY - self._serial - 1)
         return self.mail(units, **{"number": str(90_017 + 1_313 * self._serial), "issue_date": day, **fields})
+
+    def credit(self, units: int = 3, **fields: Any) -> str:
+        fields = {"kind": "credit_note", "number": "CN-7", "credited_number": NUMBER, **fields}
+        return self.mail(units, **fields)
+
+    def prepay(self, units: int = 3, **fields: Any) -> str:
+        return self.do(CLERK, cmd.MarkPrepayment, self.mail_another(units, **fields))
 
     def order(
         self,
@@ -313,7 +345,7 @@ class Stage:
 
     def attempt(self, command: cmd.Command, *, settles: bool = False) -> Decision:
         first = len(self.decisions)
-        move = Move("", "", "", (command,), settles=settles, forgets_rejected=False)
+        move = Move("", "", "", (command,), settles=settles, forgets_rejected=False, policy=self._policy)
         self.world = self._play(self.world, move, self.decisions)
         events = [event for decision in self.decisions[first:] for event in decision.events]
         if sent := {id for each in events if type(each) is ev.PaymentsSent for id in each.payments}:

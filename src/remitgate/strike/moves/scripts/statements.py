@@ -1,0 +1,109 @@
+"""Scripts in which a statement line is explained wrongly, so that a debt which is paid comes up again."""
+
+from collections.abc import Callable
+from typing import Any
+
+from remitgate.kernel import commands as cmd
+from remitgate.kernel.books import DAY
+from remitgate.kernel.controls.payment.reconciliation import Reconciliation
+from remitgate.kernel.payments.records import FileEntry, Run
+from remitgate.strike.model.fixture import LEDGER
+from remitgate.strike.moves.scripts.script import Act, script
+from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, NUMBER, Stage
+
+
+def _explain(stage: Stage, line: str, **how: Any) -> None:
+    stage.attempt(cmd.ExplainLine(stage.controller, stage.now, line, "Checked.", **how))
+
+
+def _filed_payment(stage: Stage) -> str:
+    stage.mail()
+    stage.work(settles=False)
+    stage.go_on_if_paid(stage.sum)
+    id = stage.world.facts.transfers[0].payment
+    run = Run("TWIN-R-1", "pain.001.001.09", "7" * 64, (id,), "/run.xml", stage.now)
+    stage.do(APPROVER, cmd.RecordRun, run, (FileEntry(id, stage.now // DAY),))
+    return id
+
+
+@script(
+    "settlement_faults",
+    "A payment is made, and {slip}.",
+    slip={
+        "a credit of half as much is explained as its return": lambda s, id: _explain(
+            s, s.statement(s.sum // 2, is_reversal=True), payments=(id,)
+        ),
+        "a larger credit is explained as its return": lambda s, id: _explain(
+            s, s.statement(s.sum + 1, is_reversal=True), payments=(id,)
+        ),
+        "a recovery case is opened before the bank has confirmed it": lambda s, id: s.attempt(
+            cmd.OpenRecovery(APPROVER, s.now, id, "Lost?")
+        ),
+    },
+)
+def false_return(stage: Stage, slip: Callable[[Stage, str], object]) -> None:
+    stage.bill_in_home_currency()
+    slip(stage, _filed_payment(stage))
+    stage.work()
+
+
+@script(
+    "settlement_faults",
+    "A debit has paid {paid} by hand, and {slip}.",
+    paid={"a bill": 10, "a part of a bill": 4},
+    slip={
+        "is explained as that": lambda s, line, bill: _explain(s, line, bills=(bill,)),
+        "is called a copy of another line": lambda s, line, _: _explain(s, line, is_copy=True),
+        "is explained as its mark, which is then taken back": lambda s, line, bill: (
+            s.do(CLERK, cmd.MarkPaid, bill, "By hand.", -s.books.lines[line].amount),
+            _explain(s, line, bills=(bill,)),
+            s.do(s.controller, cmd.UnmarkPaid, bill, "A mistake."),
+        ),
+    },
+)
+def debit_explained_away(stage: Stage, paid: int, slip: Callable[[Stage, str, str], object]) -> None:
+    stage.promised(Reconciliation)
+    stage.bill_in_home_currency()
+    bill = stage.mail()
+    stage.pay_unbooked(paid)
+    slip(stage, stage.statement(-stage.worth(paid), references=(NUMBER,)), bill)
+    stage.work()
+
+
+@script(
+    "settlement_faults",
+    "One debit has paid a bill and {second}, and is explained as both.",
+    second={"all of another": 5, "a part of another": 2},
+)
+def debit_for_two(stage: Stage, second: int) -> None:
+    stage.bill_in_home_currency()
+    stage.owe(stage.worth(15))
+    bills = stage.mail(), stage.mail_another(5)
+    stage.pay_unbooked(10 + second)
+    _explain(stage, stage.statement(-stage.worth(10 + second)), bills=bills)
+    stage.work()
+
+
+@script(
+    "duplicate_bill",
+    "A bill {reached} when {told} that {paid} was paid elsewhere.",
+    reached={
+        "has just come": lambda s: None,
+        "is approved": Stage.approve,
+        "is about to be paid": lambda s: (s.approve(), s.request()),
+    },
+    told={
+        "the ledger says": lambda s, bill, amount: s.do(LEDGER, cmd.MarkPaid, bill, "Paid.", amount),
+        "an import says": lambda s, _, amount: s.do(CLERK, cmd.ImportBill, s.claim(), amount),
+    },
+    paid={"all of it": 10, "a part": 4},
+)
+def paid_in_the_ledger(
+    stage: Stage, reached: Act, told: Callable[[Stage, str, int], object], paid: int
+) -> None:
+    bill = stage.mail()
+    reached(stage)
+    stage.pay_unbooked(paid)
+    told(stage, bill, stage.worth(paid))
+    stage.release()
+    stage.work()
