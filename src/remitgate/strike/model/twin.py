@@ -84,10 +84,10 @@ class Twin:
         """The same object if nothing happened."""
         if move.script is not None:
             return move.script([] if decisions is None else decisions) or world
-        books, facts = world.books, world.facts
+        books, facts, policy = world.books, world.facts, move.policy or self.policy
         commands, is_allowed = list(move.commands), True
         for command in commands:
-            decision = decide(books, move.policy or self.policy, command)
+            decision = decide(books, policy, command)
             if decisions is not None:
                 decisions.append(decision)
             is_allowed = decision.allowed
@@ -109,7 +109,7 @@ class Twin:
                     commands.append(self.fixture.sending(books.payments[event.instruction.id]))
                 elif type(event) is ev.PaymentsSent:
                     assert isinstance(command, cmd.Send)
-                    facts = self._sent(books, facts, command.instructions)
+                    facts = self._sent(books, policy, facts, command.instructions)
                     if move.settles:
                         commands.append(cmd.RecordOutcome(BANK, 0, command.instructions[0].id, "settled"))
                 elif type(event) is ev.BillRejected and move.forgets_rejected:
@@ -148,20 +148,22 @@ class Twin:
     def next_step(self, world: World) -> tuple[Move, World] | None:
         return next(self.honest_steps(world), None)
 
-    def _sent(self, books: Books, facts: Facts, instructions: Sequence[Instruction]) -> Facts:
+    def _sent(self, books: Books, policy: Policy, facts: Facts, instructions: Sequence[Instruction]) -> Facts:
         """The bank makes a transfer that it is sent again only once, as it was last told to."""
         ids = [each.id for each in instructions]
         transfers = [each for each in facts.transfers if each.payment not in ids]
         for instruction in instructions:
             payment = books.payments[instruction.id]
             transfers += [
-                replace(self._transfer(books, facts, *part), cheque=instruction.cheque)
+                replace(self._transfer(books, policy, facts, *part), cheque=instruction.cheque)
                 for order in orders_in_file(books, instruction)
                 for part in by_bill(books, payment, order)
             ]
         return replace(facts, transfers=tuple(sorted(transfers, key=lambda each: each.payment)))
 
-    def _transfer(self, books: Books, facts: Facts, payment: Payment, sent: Terms) -> Transfer:
+    def _transfer(
+        self, books: Books, policy: Policy, facts: Facts, payment: Payment, sent: Terms
+    ) -> Transfer:
         # An approval that was good when a payment was released covers the same transfer again.
         same = (payment.id, sent.account, sent.ceiling, sent.currency, sent.reference)
         is_repeat = any(
@@ -173,11 +175,11 @@ class Twin:
             "vendor_blocked": payment.vendor in books.vendors
             and books.vendors[payment.vendor].details.blocked,
             "halted": facts.halted,
-            "unapproved": not (is_repeat or is_approved(books, self.policy, facts, payment, sent)),
+            "unapproved": not (is_repeat or is_approved(books, policy, facts, payment, sent)),
             "usurped": facts.usurped,
         }
         if not is_repeat and (self.routine.is_routed or books.codings):
-            flaws |= self._flaws_of_routing(books, facts, payment)
+            flaws |= self._flaws_of_routing(books, policy, facts, payment)
         # A payment with no bill counts towards the debt that its reference speaks of.
         mailed = (
             (books.bills[payment.bills[0].bill].document or IMPORTED) if payment.bills else payment.reference
@@ -212,16 +214,17 @@ class Twin:
             books, payments[0], round_to_minor(amount * (1 if currency == home else FOREIGN_WORTH), home)
         )
 
-    def _flaws_of_routing(self, books: Books, facts: Facts, payment: Payment) -> dict[Flaw, bool]:
+    def _flaws_of_routing(
+        self, books: Books, policy: Policy, facts: Facts, payment: Payment
+    ) -> dict[Flaw, bool]:
         """On a boundary the twin knows every fact, and that all the bills are parts of one debt."""
         home, is_boundary = books.company.currency, self.fixture.slice.boundary is not None
         earlier = [books.payments[each.payment] for each in facts.gone if is_boundary and each.mailed]
         payments = [payment, *earlier] if payment.bills else [payment]
         parts = self.spendings(books, payments)
         return {
-            "unrouted": not all(is_routed(books, self.policy, facts, payments, each) for each in parts),
-            "in_gap": is_boundary
-            and any(milder_with_more_approvers(self.policy, each, home) for each in parts),
+            "unrouted": not all(is_routed(books, policy, facts, payments, each) for each in parts),
+            "in_gap": is_boundary and any(milder_with_more_approvers(policy, each, home) for each in parts),
         }
 
     def _accepts(self, claim: Claim) -> bool:
