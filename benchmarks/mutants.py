@@ -5,12 +5,15 @@ docs/auditor/strike.md gives the method. Verdicts are saved, so a stopped run go
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 
+from benchmarks.support.mutation import recording
 from benchmarks.support.mutation.judging import Judge
 from benchmarks.support.mutation.sampling import sample
 
@@ -84,18 +87,27 @@ def version_of(*folders):
     return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
+def recordings_in(folder):
+    """Each part is recorded by a process of its own, unless it is there already."""
+    folder.mkdir(exist_ok=True)
+
+    def recorded(part):
+        if not (path := folder / f"{part}.pickle").exists():
+            subprocess.run([sys.executable, "-m", recording.__name__, path], cwd=ROOT, check=True)
+        return path.read_bytes()
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(recorded, recording.PARTS))
+
+
 def verdicts_on(mutants, scenarios, saved):
     lines = saved.read_text("utf-8").splitlines() if saved.exists() else []
     verdicts = [json.loads(line) for line in lines][: len(mutants)]
     if waiting := mutants[len(verdicts) :]:
-        if not scenarios.exists():
-            recording = [sys.executable, "-m", "benchmarks.support.mutation.recording", scenarios]
-            subprocess.run(recording, cwd=ROOT, check=True)
-        judge = Judge(waiting, scenarios.read_bytes())
-        for mutant in waiting:
-            verdicts.append(verdict := {"mutant": mutant.name, **judge.verdict(mutant)})
+        for mutant, verdict in zip(waiting, Judge(waiting, recordings_in(scenarios)).verdicts(), strict=True):
+            verdicts.append({"mutant": mutant.name, **verdict})
             with saved.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(verdict) + "\n")
+                file.write(json.dumps(verdicts[-1]) + "\n")
             print(f"{len(verdicts):4} {verdict['strike']:8}{mutant.name}", flush=True)
     return verdicts
 
@@ -139,11 +151,11 @@ def main():
     parser.add_argument("--size", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--folder", type=Path, default=ROOT / ".mutants", help="where work is saved")
-    parser.add_argument("--scenarios", type=Path, help="an earlier recording of the tests, to use again")
+    parser.add_argument("--scenarios", type=Path, help="a folder with an earlier recording, to use again")
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
     version = version_of("src", "tests", "benchmarks/support/mutation")
-    scenarios = options.scenarios or options.folder / f"{version}.pickle"
+    scenarios = options.scenarios or options.folder / version
     saved = options.folder / f"{version}-seed-{options.seed}.jsonl"
     return int(not report(verdicts_on(sample(options.size, options.seed), scenarios, saved)))
 

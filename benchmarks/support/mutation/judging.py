@@ -11,6 +11,7 @@ import resource
 import signal
 import warnings
 from importlib import import_module
+from multiprocessing import get_context
 
 import pytest
 
@@ -24,13 +25,14 @@ _GATE_TESTS = ("tests/app/payments/test_gate.py", "tests/checker/test_evidence.p
 # Of the processor, for one search or scenario. The longest takes about five.
 _MOST_SECONDS = 20
 _MOST_BYTES = 8 << 30
+_JUDGES = []  # in a worker, the one that it inherited
 
 
 class Judge:
     def __init__(self, mutants, recorded):
         gc.disable()
         warnings.simplefilter("ignore", SyntaxWarning)
-        self._recorded, self._decisions = recorded, {}
+        self._mutants, self._recorded, self._decisions = mutants, recorded, {}
         self._scenarios, self._jobs = witness.scenarios_in(recorded), searching.jobs()
         patching.watch({*map(patching.statement_of, mutants)} - {None})
         self._rightful = []
@@ -44,7 +46,12 @@ class Judge:
                         "Strike finds a fault in the code as it stands, so no mutant can be judged."
                     )
 
-    def verdict(self, mutant):
+    def verdicts(self):
+        """In order, from all cores. The workers inherit the judge, which is too large to send."""
+        with get_context("fork").Pool(initializer=_JUDGES.append, initargs=(self._verdict,)) as pool:
+            yield from pool.imap(_verdict_on, self._mutants)
+
+    def _verdict(self, mutant):
         shown = _in_a_fork(self._shown, mutant)
         found, *traces = _in_a_fork(self._struck, mutant, shown) or ("crash",)
         return {"shown": shown, "strike": found, "traces": traces}
@@ -99,6 +106,10 @@ class Judge:
             if breaches and not shown:
                 break
         return (found,)
+
+
+def _verdict_on(mutant):
+    return _JUDGES[0](mutant)
 
 
 def _through_the_gate(breach):

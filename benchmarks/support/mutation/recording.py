@@ -3,6 +3,7 @@
 Played again without their disks, servers and mail readers, they take a small part of the time.
 """
 
+import io
 import json
 import pickle
 import sys
@@ -10,8 +11,12 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from immutables import Map
+from msgspec.structs import astuple
 
 from benchmarks.support.mutation.listening import deciding_with
+from remitgate.journal.state.stored_table import StoredTable
+from remitgate.kernel.books import Books
 from remitgate.kernel.controls.policies import built_in, essentials_off, tables_of
 from remitgate.kernel.decide import decide
 from remitgate.sample.books import SampleBooks
@@ -20,8 +25,9 @@ from remitgate.strike.model.survey import survey
 from remitgate.strike.search.random_walks import walk_at_random
 
 # The other folders test readers, pages, storage and Strike itself.
-TESTS = ("kernel", "checker", "app", "accounting", "gateway", "evaluation")
+TESTS = ("app", "kernel", "checker", "accounting", "gateway", "evaluation")
 WALKS = 100
+PARTS = (*TESTS, "walks")
 _MOST_STEPS = 1000
 _DEFAULT = built_in("default")
 
@@ -36,6 +42,15 @@ def _departures(policy):
             for name, table in tables_of(policy).items()
         }
     )
+
+
+def _in_memory(value):
+    """A company on disk reads its tables from a file, which ends with its test."""
+    if isinstance(value, Books):
+        return Books(*map(_in_memory, astuple(value)))
+    if isinstance(value, Map | StoredTable):
+        return Map({key: _in_memory(each) for key, each in value.items()})
+    return value
 
 
 class Recorder:
@@ -54,7 +69,7 @@ class Recorder:
         if is_wanted and len(books.bills) < _MOST_STEPS and not essentials_off(policy):
             if books not in self._places:
                 self._places = {books: 0}
-                self.scenarios.append((self._source, books, []))
+                self.scenarios.append((self._source, _in_memory(books), []))
             if len(steps := self.scenarios[-1][2]) < _MOST_STEPS:
                 steps.append((self._places[books], _departures(policy), command))
             self._places[decision.books] = len(steps)
@@ -63,23 +78,33 @@ class Recorder:
     def pytest_runtest_logstart(self, nodeid):
         self.begin(nodeid)
 
+    def pickled(self):
+        distinct = {(books, tuple(steps)): source for source, books, steps in reversed(self.scenarios)}
+        _Pickler(file := io.BytesIO()).dump(
+            [(source, *scenario) for scenario, source in reversed(distinct.items())]
+        )
+        return file.getvalue()
+
 
 class _Pickler(pickle.Pickler):
     def persistent_id(self, value):
         return value if type(value) is str and value.isidentifier() and value.islower() else None
 
 
-def record(path):
-    recorder, slices = Recorder(), cut(survey(SampleBooks().books, _DEFAULT))
+def record(part):
+    recorder = Recorder()
     with deciding_with(recorder):
-        pytest.main(["-q", "-m", "not deep", *[f"tests/{each}" for each in TESTS]], [recorder])
-        for seed in range(1, WALKS + 1):
-            recorder.begin(f"walk {seed}")
-            list(walk_at_random(slices, _DEFAULT, range(seed, seed + 1)))
-    distinct = {(books, tuple(steps)): source for source, books, steps in reversed(recorder.scenarios)}
-    with path.open("wb") as file:
-        _Pickler(file).dump([(source, *scenario) for scenario, source in reversed(distinct.items())])
+        if part in TESTS:
+            # The real Tryton is slow, and gives the kernel what the fake ledgers do.
+            pytest.main(["-q", "-m", "not deep", "-k", "not tryton", f"tests/{part}"], [recorder])
+        else:
+            slices = cut(survey(SampleBooks().books, _DEFAULT))
+            for seed in range(1, WALKS + 1):
+                recorder.begin(f"walk {seed}")
+                list(walk_at_random(slices, _DEFAULT, range(seed, seed + 1)))
+    return recorder.pickled()
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]))
+    path = Path(sys.argv[1])
+    path.write_bytes(record(path.stem))

@@ -18,7 +18,7 @@ _policy = cache(lambda departures: policy_from(json.loads(departures)))
 
 
 def scenarios_in(recorded):
-    return _Interning(io.BytesIO(recorded)).load()
+    return [scenario for part in recorded for scenario in _Interning(io.BytesIO(part)).load()]
 
 
 class _Interning(pickle.Unpickler):
