@@ -83,7 +83,7 @@ class Judge:
             scenarios, places = self._scenarios, self._changed("scenario", mutant, len(self._scenarios))
         else:
             scenarios = _current(witness).scenarios_in(self._recorded)
-            places = range(len(scenarios))
+            places = _each_in_its_time(len(scenarios))
         wrong_grant = _current(witness).wrong_grant
         return next(
             filter(None, (wrong_grant(scenarios[each], self._rightful[each]) for each in places)), None
@@ -141,6 +141,12 @@ def _differs(books, policy, command, before):
     return any(
         getattr(now, each) != getattr(before, each) for each in ("outcome", "findings", "events", "subject")
     )
+
+
+def _each_in_its_time(count):
+    for place in range(count):
+        _allow_time()
+        yield place
 
 
 def _allow_time():
