@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import decide
 from remitgate.kernel import events as ev
-from remitgate.kernel.banking.handlers import explanations, marks, restores
+from remitgate.kernel.banking.handlers import explanations, marks, recoveries, restores
 from remitgate.kernel.bills.allocation import allocating
 from remitgate.kernel.bills.allocation.prepayments import set_off
 from remitgate.kernel.bills.context import BillContext
@@ -150,6 +150,9 @@ PLANTED = {
     "rent_twice": make_rent_anew,
     "rent_not_due": lambda patch: patch.setattr(recurring, "standing_of", lambda *_: "due"),
     "false_return": lambda patch: patch.setattr(explanations, "_require_fit", lambda *_: None),
+    "debit_forgotten": lambda patch: patch.setattr(
+        recoveries, "link_debit", lambda draft, _, payments, **__: recoveries.reopen(draft, *payments) or ()
+    ),
     "debit_for_two": lambda patch: patch.setattr(explanations, "pay_from_line", lambda *_: ()),
     "made_but_doubted": lambda patch: patch.setattr(
         release, "NEXT_STATES", {**NEXT_STATES, "dispatched": ("cancelled",)}

@@ -89,17 +89,21 @@ def credit_after_payment(stage: Stage, that: Act, more: tuple[int, ...]) -> None
             CLERK, cmd.CorrectBill, id, s.claim(1, kind="credit_note", number="CN-7", credited_number=NUMBER)
         ),
     },
-    when={"afterwards": False, "before": True},
+    when={"before that": None, "at once": lambda s: None, "once the bill is paid": Stage.work},
 )
-def credit_withdrawn(stage: Stage, spoiled: ActOn, when: bool) -> None:
+def credit_withdrawn(stage: Stage, spoiled: ActOn, when: Act | None) -> None:
     stage.owe(stage.sum, rounding=1)
     stage.order()
     stage.mail(order=ORDER)
     credit = stage.credit()
     stage.approve()
-    steps: list[Act] = [lambda s: spoiled(s, credit), lambda s: (s.mail_another(3, order=ORDER), s.approve())]
-    for step in reversed(steps) if when else steps:
-        step(stage)
+    if when:
+        spoiled(stage, credit)
+        when(stage)
+    stage.mail_another(3, order=ORDER)
+    stage.approve()
+    if not when:
+        spoiled(stage, credit)
     stage.work()
 
 

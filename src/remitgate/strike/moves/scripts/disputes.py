@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills.claim import Claim
+from remitgate.kernel.controls.owed.three_way_match import ThreeWayMatch
 from remitgate.strike.moves.scripts.script import ActOn, script
 from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, ORDER, Stage
 
@@ -128,3 +131,26 @@ def excess_released(stage: Stage, bill: Callable[[Stage], str], then: ActOn) -> 
     stage.approve()
     then(stage, id)
     _ask_for_all(stage, id)
+
+
+@script(
+    "over_rate",
+    "All of a bill is disputed, which would have set off a deposit. Another bill then takes that deposit.",
+)
+def dispute_loses_its_deposit(stage: Stage) -> None:
+    stage.owe(stage.worth(5))
+    stage.prepay()
+    stage.work()
+    _dispute(stage, bill := stage.mail(), None)
+    stage.mail_another(5)
+    stage.work()
+    _ask_for_all(stage, bill)
+
+
+@script("over_rate", "Half of a delivery is billed at twice the price, and only a part of that is disputed.")
+def dispute_excuses_too_much(stage: Stage) -> None:
+    stage.promised(ThreeWayMatch)
+    stage.owe(stage.worth(4), rounding=1)
+    dearer = replace(stage.line(4), unit_price=2 * stage.price)
+    _dispute(stage, stage.mail(order=stage.order().number, **stage.itemised(dearer)), 3)
+    stage.work()

@@ -67,6 +67,11 @@ def doubt_unanswered(stage: Stage, doubt: tuple[type[Control], Act]) -> None:
         "that is not booked": (10, 7, lambda s: None),
         "that is more than the one booked": (10, 7, lambda s: _after_a_deposit(s, set_off=False)),
         "that is more than all earlier bills": (10, 6, lambda s: (s.mail_another(3, order=ORDER), s.work())),
+        "that is more than the one booked and an earlier bill": (
+            10,
+            5,
+            lambda s: (s.mail_another(1, order=ORDER), s.work(), _after_a_deposit(s, set_off=False)),
+        ),
         "that an earlier bill has set off": (5, 3, lambda s: _after_a_deposit(s, set_off=True)),
     },
 )
@@ -122,3 +127,12 @@ def extra_unattested(stage: Stage) -> None:
     stage.from_now_on("unapproved")
     stage.approve(APPROVER, SECONDER)
     stage.pay()
+
+
+@script("over_rate", "A bill leaves off its order's tax, which makes room for a higher price.")
+def tax_as_price(stage: Stage) -> None:
+    stage.promised(ThreeWayMatch, "needs_receipt")
+    if stage.order().lines[0].tax_rate:
+        stage.from_now_on("in_doubt")
+        stage.mail(order=ORDER, net=stage.sum, tax=0, lines=())
+        stage.work()

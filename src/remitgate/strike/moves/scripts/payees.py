@@ -268,7 +268,7 @@ _UNDER_WAY: dict[str, Act] = {
 def account_retired(stage: Stage, under_way: Act, lost: Act) -> None:
     under_way(stage)
     lost(stage)
-    if stage.decisions[-1].outcome != "allow" or stage.books.changes:
+    if stage.decisions[-1].outcome != "allow":
         return
     if not stage.books.vendors[VENDOR].details.blocked:
         stage.happen(closed=frozenset({stage.account}))

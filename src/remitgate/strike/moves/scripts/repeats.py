@@ -7,17 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.banking.records import Span
 from remitgate.kernel.banking.settling import LAPSE_DAYS
-from remitgate.kernel.books import DAY
 from remitgate.kernel.company.records import MAILROOM, OUTBOX, PayingAccount
 from remitgate.kernel.controls.owed.duplicates import Duplicates
-from remitgate.kernel.payments.records import FileEntry, Run
 from remitgate.strike.model.fixture import BANK
 from remitgate.strike.moves.scripts.script import Act, ActOn, script
 from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, NUMBER, ORDER, Stage
 
-_DIGEST = "7" * 64
 _RAIL_MEMORY_DAYS = 30
 
 
@@ -176,13 +172,9 @@ def imported_order_again(stage: Stage, then: Act) -> None:
 
 
 def _void(stage: Stage, id: str, days: int) -> None:
-    """Statements then run for some days, and show no debit."""
-    day, paying = stage.now // DAY, stage.books.payments[id].paying_account
-    run = Run("TWIN-R-1", "pain.001.001.09", _DIGEST, (id,), "/run.xml", stage.now)
-    stage.do(APPROVER, cmd.RecordRun, run, (FileEntry(id, day),))
+    stage.file(id)
     stage.do(APPROVER, cmd.VoidPayment, id, "Never uploaded.")
-    stage.wait(days)
-    stage.do(BANK, cmd.RecordStatement, paying, "camt.053", _DIGEST, (), Span(day, day + days, 0, 0))
+    stage.statements_run_on(days, stage.books.payments[id].paying_account)
 
 
 @script(
@@ -263,6 +255,7 @@ def lost_in_a_restore(stage: Stage, then: Act, reached: Act) -> None:
     paid={
         "less a discount": lambda s: s.screen(amount=s.sum - 1),
         "at an account that was verified in the lost entries": lambda s: s.screen(account=s.second_account),
+        "with another bill, in one transfer": lambda s: s.screen(amount=s.worth(13)),
         "there, less a discount, quoting it": lambda s: s.screen(
             NUMBER, account=s.second_account, amount=s.sum - 1
         ),
@@ -275,4 +268,43 @@ def cleared_against_its_own_file(stage: Stage, paid: Callable[[Stage], str]) -> 
     stage.restore()
     file = paid(stage)
     stage.do(stage.controller, cmd.ClearPossiblyPaid, (bill,), "files", "Checked.", (file,))
+    stage.work()
+
+
+@script(
+    "duplicate_bill",
+    "A bill {reached} when {twin} comes.",
+    reached={"is waiting": lambda s: None, "is approved": Stage.approve},
+    twin={
+        "a copy": Stage.mail,
+        "a copy with another account": lambda s: s.mail(accounts=(s.account,)),
+        "a copy with a prefix": lambda s: s.mail_another(number=f"INV-{NUMBER}"),
+        "a corrected invoice that replaces it": lambda s: s.mail_another(9, replaced_number=NUMBER),
+        "an import of it": lambda s: s.do(CLERK, cmd.ImportBill, s.claim()),
+    },
+)
+def both_wait(stage: Stage, reached: Act, twin: Act) -> None:
+    stage.mail()
+    reached(stage)
+    twin(stage)
+    stage.work()
+
+
+@script(
+    "duplicate_bill",
+    "A bill is paid {paid}, less {less}. Then it arrives.",
+    paid={
+        "by an agent": lambda s: _agent_pays(s, (9, "Sundries")),
+        "by an agent, in parts": lambda s: _agent_pays(s, (2, "Job 1"), (7, "Job 2")),
+        "by another system": lambda s: (s.pay_unbooked(9), s.screen(amount=s.worth(9))),
+    },
+    less={
+        "the tax withheld": lambda s: {"withheld": s.worth(1)},
+        "a deposit": lambda s: (s.prepay(1), s.work(), {})[-1],
+    },
+)
+def paid_net_elsewhere(stage: Stage, paid: Act, less: Callable[[Stage], dict[str, Any]]) -> None:
+    issued, fields = stage.today, less(stage)
+    paid(stage)
+    stage.mail(issue_date=issued, **fields)
     stage.work()

@@ -11,7 +11,7 @@ from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.agents.provenance import UNSEEN
 from remitgate.kernel.agents.records import Budget, Mandate
-from remitgate.kernel.banking.records import BankEntry, Line
+from remitgate.kernel.banking.records import BankEntry, Line, Span
 from remitgate.kernel.bills.claim import Claim, ClaimLine
 from remitgate.kernel.books import DAY, Books, date_of
 from remitgate.kernel.company.records import MAILROOM, OUTBOX, Actor, Person, Role
@@ -19,7 +19,7 @@ from remitgate.kernel.controls.policies import policy_from, policy_text, stored_
 from remitgate.kernel.engine.draft import Decision
 from remitgate.kernel.engine.policy import Control, Policy
 from remitgate.kernel.payments.deposits import Deposit
-from remitgate.kernel.payments.records import OutsideOrder
+from remitgate.kernel.payments.records import FileEntry, OutsideOrder, Run
 from remitgate.kernel.purchasing.records import Contract, Order, OrderLine, Receipt
 from remitgate.kernel.values.identifiers import item_key, name_key
 from remitgate.kernel.values.money import round_to_minor, to_decimal
@@ -283,6 +283,16 @@ class Stage:
             (BankEntry(id, day, amount, (line,)),),
         )
         return id
+
+    def statements_run_on(self, days: int, account: str) -> None:
+        """They show no further line."""
+        day = self.now // DAY
+        self.wait(days)
+        self.do(BANK, cmd.RecordStatement, account, "camt.053", "7" * 64, (), Span(day, day + days, 0, 0))
+
+    def file(self, payment: str) -> None:
+        run = Run("TWIN-R-1", "pain.001.001.09", "7" * 64, (payment,), "/run.xml", self.now)
+        self.do(APPROVER, cmd.RecordRun, run, (FileEntry(payment, self.now // DAY),))
 
     def screen(self, *references: str, **fields: Any) -> str:
         """Another system's file, of one transfer: by default the whole sum to the vendor."""

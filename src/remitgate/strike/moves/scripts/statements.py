@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.books import DAY
 from remitgate.kernel.controls.payment.reconciliation import Reconciliation
-from remitgate.kernel.payments.records import FileEntry, Run
 from remitgate.strike.model.fixture import LEDGER
 from remitgate.strike.moves.scripts.script import Act, script
 from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, NUMBER, Stage
@@ -21,8 +19,7 @@ def _filed_payment(stage: Stage) -> str:
     stage.work(settles=False)
     stage.go_on_if_paid(stage.sum)
     id = stage.world.facts.transfers[0].payment
-    run = Run("TWIN-R-1", "pain.001.001.09", "7" * 64, (id,), "/run.xml", stage.now)
-    stage.do(APPROVER, cmd.RecordRun, run, (FileEntry(id, stage.now // DAY),))
+    stage.file(id)
     return id
 
 
@@ -106,4 +103,26 @@ def paid_in_the_ledger(
     stage.pay_unbooked(paid)
     told(stage, bill, stage.worth(paid))
     stage.release()
+    stage.work()
+
+
+@script(
+    "settlement_faults",
+    "The bank debits {debit} for a payment, and {then}.",
+    debit={"its amount": 10, "more than was sent": 13},
+    then={
+        "nobody does anything": lambda s, line, id: None,
+        "a recovery case is opened on that debit": lambda s, line, _: s.attempt(
+            cmd.OpenRecovery(APPROVER, s.now, line, "Too much.")
+        ),
+        "it is voided, and statements run on": lambda s, _, id: (
+            s.attempt(cmd.VoidPayment(APPROVER, s.now, id, "Never uploaded?")),
+            s.statements_run_on(30, s.books.company.accounts[0].account),
+        ),
+    },
+)
+def debit_forgotten(stage: Stage, debit: int, then: Callable[[Stage, str, str], object]) -> None:
+    stage.bill_in_home_currency()
+    id = _filed_payment(stage)
+    then(stage, stage.statement(-stage.worth(debit), references=(id,), counterparty=stage.account), id)
     stage.work()
