@@ -110,6 +110,16 @@ def reclaim_whatever_is_named(monkeypatch):
     monkeypatch.setitem(HANDLERS, cmd.ReclaimPrepayment, bug)
 
 
+def dispute_only_what_is_owed_now(monkeypatch):
+    sound = HANDLERS[cmd.DisputeBill]
+
+    def bug(draft, command):
+        owed = BillContext(draft.books, draft.books.bills[command.bill]).owed
+        return sound(draft, replace(command, amount=owed))
+
+    monkeypatch.setitem(HANDLERS, cmd.DisputeBill, bug)
+
+
 def make_rent_anew(monkeypatch):
     silence_the_controls(monkeypatch)
     serials = count()
@@ -153,6 +163,7 @@ PLANTED = {
     "debit_forgotten": lambda patch: patch.setattr(
         recoveries, "link_debit", lambda draft, _, payments, **__: recoveries.reopen(draft, *payments) or ()
     ),
+    "dispute_loses_its_deposit": dispute_only_what_is_owed_now,
     "debit_for_two": lambda patch: patch.setattr(explanations, "pay_from_line", lambda *_: ()),
     "made_but_doubted": lambda patch: patch.setattr(
         release, "NEXT_STATES", {**NEXT_STATES, "dispatched": ("cancelled",)}

@@ -24,6 +24,7 @@ from remitgate.strike.search.sweep import sweep
 _GATE_TESTS = ("tests/app/payments/test_gate.py", "tests/checker/test_evidence.py")
 # Of the processor, for one search or scenario. The longest takes about five.
 _MOST_SECONDS = 20
+_MOST_SECONDS_IN_ALL = 90  # for all the scenarios, or all the searches, which take about 30
 _MOST_BYTES = 8 << 30
 _JUDGES = []  # in a worker, the one that it inherited
 
@@ -161,6 +162,7 @@ def _in_a_fork(function, *arguments):
         try:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
+            resource.setrlimit(resource.RLIMIT_CPU, (_MOST_SECONDS_IN_ALL, _MOST_SECONDS_IN_ALL))
             _allow_time()
             os.write(writing, pickle.dumps(function(*arguments)))
         finally:
