@@ -8,8 +8,8 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
 from remitgate.app.readmodels.catching_up import reading
 from remitgate.app.readmodels.database import SORTS
-from remitgate.app.readmodels.prefixes import narrowest_query
-from remitgate.app.readmodels.record_rows import ALL_VENDORS, KINDS, sortable
+from remitgate.app.readmodels.prefixes import Vocabulary
+from remitgate.app.readmodels.record_rows import ALL_VENDORS, KINDS, sortable, words_offset
 from remitgate.app.readmodels.words import fold
 from remitgate.app.service import Service
 from remitgate.kernel.banking.records import Line
@@ -121,12 +121,18 @@ def count_by_status(service: Service, kind: str, vendor: str | None = None) -> d
 
 
 def find_keys(
-    db: sqlite3.Connection, kind: str, selection: Selection, *, counts: bool = True
+    db: sqlite3.Connection,
+    kind: str,
+    selection: Selection,
+    *,
+    counts: bool = True,
+    vocabulary: Vocabulary | None = None,
 ) -> Listing[str]:
     kept = _counts(db, kind, selection.vendor)
     statuses = [each for each in kept if not selection.statuses or each in selection.statuses]
     total, ranges = sum([kept[each] for each in statuses]), dict(_ranges(selection))
-    words = narrowest_query(db, "record_words", selection.words, kind) if selection.words.strip() else ""
+    vocabulary = vocabulary or Vocabulary(db, "record_words")
+    words = vocabulary.narrowest_query(selection.words, kind) if total and selection.words.strip() else ""
     if not total or words is None:
         return Listing([], 0)
     column = _column(selection)
@@ -137,7 +143,7 @@ def find_keys(
     select, names = f"SELECT key, id, {column} AS place FROM", [f":s{n}" for n in range(len(statuses))]
     if words:
         tests += ["record_words MATCH :words", f"status IN ({', '.join(names)})"]
-        source = "record_words CROSS JOIN records ON id = record_words.rowid"
+        source = f"record_words CROSS JOIN records ON id = record_words.rowid - {words_offset(kind):d}"
         found = f"{select.replace('id AS', 'record_words.rowid AS')} {source} WHERE {' AND '.join(tests)}"
     else:
         # Each status is in order already, so merging them reads no more than a page of each.

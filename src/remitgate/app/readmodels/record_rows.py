@@ -1,4 +1,4 @@
-"""Each kind of record as a row to sort, filter and search. A new kind needs one entry in `KINDS`."""
+"""Each kind of record as a row to sort, filter and search. A new kind needs one entry, last in `KINDS`."""
 
 import re
 import sqlite3
@@ -213,6 +213,11 @@ KINDS = {
 }
 
 
+def words_offset(kind: str) -> int:
+    """Added to a row's id in the index of words. Each kind lies together, so a search skips it at once."""
+    return list(KINDS).index(kind) << 40
+
+
 def name_of(books: Books, summary: Summary) -> str:
     vendor = books.vendors.get(summary.vendor) if summary.vendor else None
     return vendor.details.name if vendor else summary.name
@@ -235,8 +240,8 @@ def update_rows(db: sqlite3.Connection, before: Books, after: Books) -> None:
                 _count(counts, row, +1)
                 _count(counts, old[1:], -1) if old else None
             if not old or old[-1] != row[-1]:
-                stale += [(id, old[-1])] if old else []
-                fresh.append((id, row[-1]))
+                stale += [(words_offset(kind) + id, old[-1])] if old else []
+                fresh.append((words_offset(kind) + id, row[-1]))
     db.executemany("INSERT OR REPLACE INTO records VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
     # The index writes a segment whenever ids go backwards.
     db.executemany(

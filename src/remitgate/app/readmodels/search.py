@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from remitgate.app.readmodels.catching_up import reading
 from remitgate.app.readmodels.lists import Selection, find_keys
+from remitgate.app.readmodels.prefixes import Vocabulary
 from remitgate.app.readmodels.record_rows import KINDS, name_of
 from remitgate.app.service import Service
 from remitgate.app.views.hits import NOUNS
@@ -54,9 +55,8 @@ def search(
         return []
     reach, groups = MOST_SIFTED if may_see else start + most + 1, []
     with reading(service) as db:
-        found = {
-            kind: find_keys(db, kind, Selection(words=words, most=reach), counts=False) for kind in kinds
-        }
+        wanted, vocabulary = Selection(words=words, most=reach), Vocabulary(db, "record_words")
+        found = {kind: find_keys(db, kind, wanted, counts=False, vocabulary=vocabulary) for kind in kinds}
     for kind, listing in found.items():
         table = getattr(service.books, KINDS[kind].table)
         seen = (key for key in listing.items if key in table and (not may_see or may_see(kind, table[key])))

@@ -11,7 +11,7 @@ from remitgate.app.history.scene import about, who
 from remitgate.app.history.telling import Detail
 from remitgate.app.readmodels.catching_up import reading
 from remitgate.app.readmodels.lists import Selection, find_keys
-from remitgate.app.readmodels.prefixes import narrowest_query
+from remitgate.app.readmodels.prefixes import Vocabulary
 from remitgate.app.readmodels.stored_books import NOW
 from remitgate.app.service import Service
 from remitgate.app.views.wording import timestamp
@@ -78,7 +78,7 @@ def journal_page(
     with reading(service) as db:
         span = "SELECT min(first_seq), max(last_seq) FROM days WHERE day BETWEEN ? AND ?"
         first, last = db.execute(span, days).fetchone()
-        asked = narrowest_query(db, "entry_words", words) if words.strip() else ""
+        asked = Vocabulary(db, "entry_words").narrowest_query(words) if words.strip() else ""
         if first is None or asked is None:
             return Timeline([], None)
         sources: list[tuple[str, object]] = [(_ON_TIMELINE, within[0]) if within else (_FROM, first)]

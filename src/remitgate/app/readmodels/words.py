@@ -114,7 +114,8 @@ def _readings(chunk: str) -> Iterator[str]:
             yield from map(_exactly, _days(*map(int, day.groups())))
             yield from _joined(text)
         elif runs:
-            yield f"({' AND '.join(map(_word, runs))})"
+            # One word has no brackets, so that it is not looked for again as the same word joined.
+            yield f"({' AND '.join(map(_word, runs))})" if runs[1:] else _word(runs[0])
             yield from _joined(text)
 
 
