@@ -71,6 +71,12 @@ def read_date(cell: Cell, stated: DateOrder | None, shown: set[DateOrder]) -> da
     )
 
 
+def from_serial(text: str) -> date | None:
+    """What Excel shows and saves of a date whose cell has lost its format."""
+    match = _SERIAL.fullmatch(text)
+    return _SERIAL_ZERO + timedelta(int(match[1])) if match else None
+
+
 @lru_cache(maxsize=16_384)
 def _readings(text: str) -> Readings:
     if len(text) > 60:
@@ -85,10 +91,8 @@ def _readings(text: str) -> Readings:
         return {order: day for order, day in both.items() if day}
     if match := _YEAR_FIRST.fullmatch(text):
         day = _date(*(int(part) for part in match.groups() if part))
-    elif match := _SERIAL.fullmatch(text):
-        day = _SERIAL_ZERO + timedelta(int(match[1]))
     else:
-        day = _with_month_name(text)
+        day = from_serial(text) or _with_month_name(text)
     return {"dmy": day, "mdy": day} if day else {}
 
 

@@ -82,6 +82,24 @@ def test_a_spreadsheet(name, save, footer):
     assert items_of(part.reading.statement) == ["invoice 5501 1200", "credit_note CN-7 -80.5"]
 
 
+@pytest.mark.parametrize(("name", "save"), [("a.xlsx", workbook), ("a.csv", separated)])
+def test_dates_that_lost_their_format_are_still_dates_and_other_numbers_are_not(name, save):
+    def statement(first, second, last):
+        rows = [
+            ["Birch Works GmbH"],
+            ["Statement date", last],
+            ["Date", "Type", "Number", "Amount", "Paid to date", "Balance"],
+            [first, "Invoice", 46391, 46000, 45000, 1000],
+            [second, "Credit note", "CN-7", -80.5, None, -80.5],
+        ]
+        return parts_of(name, save(rows))[0].reading.statement
+
+    read = statement(46391, 46396.5, 46418)
+    assert read == statement(date(2027, 1, 4), date(2027, 1, 9), date(2027, 1, 31))
+    assert (read.day, read.items[0].day) == (date(2027, 1, 31), date(2027, 1, 4))
+    assert [each.references for each in read.items] == [("46391",), ("CN-7",)]
+
+
 def test_a_table_in_a_mail():
     rows = "".join("<tr>" + "".join(f"<td>{cell or ''}</td>" for cell in row) + "</tr>" for row in ROWS[2:])
     message = mail(html=f"<p>Hello, here is your account.</p><table>{rows}</table><p>Birch Works GmbH</p>")

@@ -14,7 +14,7 @@ _HEADINGS: dict[Use, str] = {
     "other": r"due (date|on|by)|date due|fallig|echeance|verval|^(days|age)\b|currency|status"
     r"|\b(po|p\.o|order|your|terms|vat|tax|discount|account|customer|statement|page)\b",
     "aged": r"^current$|\d ?(\+|-|days|months?)|^over \d|^older",
-    "date": r"date|datum|fecha",
+    "date": r"(?<!\bto )date|datum|fecha",
     "balance": r"running|cumul|^(balance|saldo|solde)( \W*\w{0,3}\W*)?$",
     "open": r"open|outstanding|remaining|unpaid|owing|\bdue\b|balance|offen|rest",
     "number": r"\b(no|nr|num|number|ref|reference)\b|#|nummer|numero|beleg",
