@@ -7,7 +7,7 @@ from remitgate.app.integration import keys as api_keys
 from remitgate.cli.decisions import conclude
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import Columns, listing, say, warn
-from remitgate.kernel.access.handlers import MAX_GRACE_DAYS
+from remitgate.cli.values import GraceHours
 from remitgate.kernel.access.records import MAX_PERSONAL_KEY_DAYS, MAX_SERVICE_KEY_DAYS, SERVICE_SCOPES
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="The key's id, from `list`.")]
@@ -48,9 +48,7 @@ def _issue(
 def _rotate(
     call: Invocation,
     id: _Id,
-    grace_hours: Annotated[
-        int, typer.Option(min=0, max=MAX_GRACE_DAYS * 24, help="How long the old key lasts.")
-    ] = 0,
+    grace_hours: GraceHours = 0,
     days: _Days = 90,
 ) -> None:
     """Replace a service's key with a new one of the same scopes."""

@@ -22,8 +22,8 @@ from remitgate.cli.agents import mandate_files
 from remitgate.cli.decisions import conclude, submit
 from remitgate.cli.invocation import Invocation
 from remitgate.cli.terminal import Columns, facts, listing, money, money_in, warn
+from remitgate.cli.values import GraceHours
 from remitgate.kernel import commands as cmd
-from remitgate.kernel.access.handlers import MAX_GRACE_DAYS
 from remitgate.kernel.agents.records import Budget, Mandate, PayeeBudget
 from remitgate.kernel.books import Books
 from remitgate.kernel.engine.capabilities import (
@@ -158,9 +158,7 @@ def _withdraw(call: Invocation, name: _Name) -> None:
 def _key(
     call: Invocation,
     name: _Name,
-    grace_hours: Annotated[
-        int, typer.Option(min=0, max=MAX_GRACE_DAYS * 24, help="How long the old key lasts.")
-    ] = 0,
+    grace_hours: GraceHours = 0,
 ) -> None:
     """Give an agent a new key in place of its old one. It is shown once, and stored only as a hash."""
     with call.transaction() as transaction:
