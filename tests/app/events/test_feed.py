@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from remitgate.app.agents.agent_views import bill_of
 from remitgate.app.events import feed
 from remitgate.app.events.cards import bill_card
 from remitgate.app.events.feed import Feed, parse_cursor, types_named
@@ -107,6 +108,14 @@ def test_the_last_event_of_each_bill_is_how_it_stands(company):
     ):
         step()
         assert stale() == []
+
+
+def test_a_card_leaves_out_what_is_disputed_as_the_agents_api_does(company):
+    remitgate("approve", bill := submit("1", 100, "PO-1"))
+    remitgate("bills", "dispute", bill, "--amount=30", "--reason=Short.")
+    with open_service() as service:
+        for_agents = bill_of(service.books, service.books.bills[bill])
+    assert read(types="bill.*")[-1].data.remaining == for_agents.remaining == 70
 
 
 def test_an_agents_requests_wait_end_and_are_denied(company):

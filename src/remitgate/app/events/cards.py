@@ -38,7 +38,7 @@ def bill_card(books: Books, bill: Bill) -> shapes.BillCard:
         due_date=due_date(books, bill),
         orders=list(claim.cited_orders),
         amount=None if claim.total is None else to_decimal(context.payable, claim.currency),
-        remaining=to_decimal(0 if bill.rejected else context.remaining, claim.currency),
+        remaining=to_decimal(0 if bill.rejected else context.remaining - bill.disputed, claim.currency),
         currency=claim.currency,
         payee=_payee(books, claim.vendor, context.account),
         reference=claim.payment_reference,

@@ -106,7 +106,7 @@ def _bill(entry: Entry, before: Books, after: Books, id: str) -> Iterator[Happen
         if getattr(named, "id", named) == id:
             if milestone := _MILESTONES.get(type(event)):
                 yield f"bill.{milestone}", card
-            is_news |= milestone is not None or isinstance(event, ev.ApprovalAsked)
+            is_news |= milestone is not None or isinstance(event, ev.ApprovalAsked | ev.DisputeSet)
     if is_news or _gist(card) != _gist(cards.bill_card(before, before.bills[id])):
         waits = "awaiting_approval" if card.approval else "needs_review"
         yield f"bill.{waits if card.status in ('ready', 'review') else card.status}", card

@@ -79,7 +79,7 @@ class BillCard(Reply):
     due_date: date | None
     orders: list[str]
     amount: Decimal | None = Field(description="The most that an approval lets be paid.")
-    remaining: Decimal = Field(description="What no payment or credit covers yet.")
+    remaining: Decimal = Field(description="What no payment or credit covers yet, less what is disputed.")
     currency: str
     payee: CardPayee
     reference: str | None
