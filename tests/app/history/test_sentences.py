@@ -5,12 +5,14 @@ from msgspec.structs import replace
 from remitgate.app.history.commands import COMMANDS, in_the_past
 from remitgate.app.history.events import NEWS, ROUTINE
 from remitgate.app.history.scene import Scene, _parsed
+from remitgate.app.payments.paying import pay
+from remitgate.app.payments.releasing import PayOptions
 from remitgate.app.readmodels.timelines import journal_page, moment, timeline
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
 from remitgate.kernel.agents.records import Budget, Mandate
 from remitgate.kernel.books import DAY
-from remitgate.kernel.company.records import Person
+from remitgate.kernel.company.records import Actor, Person
 from remitgate.kernel.controls.policies import policy_from, policy_text
 from tests.kernel.test_who_may_do_what import filler
 from tests.support.company import remitgate
@@ -123,6 +125,18 @@ def test_a_release_that_only_recorded_the_click_is_not_told_as_done(office):
     id = office.ask(AGENT, cmd.RequestTransfer, 3_000_000, "EUR", "JOB-1", "V1").subject
     assert office.ask("approver", cmd.ReleasePayment, id).events
     assert timeline(office.service, "payment", id).moments[0].says.startswith("approver tried to release")
+
+
+def test_a_release_is_told_once_and_the_files_own_steps_stay_with_the_file(office, tmp_path):
+    id, out = office.approved_bill("F-1", 120), tmp_path / "pay.xml"
+    (run,) = pay(office.service, Actor("person", "controller", "asserted"), PayOptions(out)).runs
+    commands = [each.command for each in timeline(office.service, "bill", id).moments]
+    assert commands[:4] == ["Send", "ReleasePayment", "RequestPayment", "Approve"]
+    assert (
+        sum(" released " in f"{each[:-1]} " and "ready" not in each for each in told(office, "bill", id)) == 1
+    )
+    of_file = [each.command for each in timeline(office.service, "file", run.id).moments]
+    assert of_file == ["DeliverRun", "RecordRun"]
 
 
 def test_a_bills_history_does_not_name_another_bill(office):

@@ -30,6 +30,9 @@ _OF_TIME = (
     ev.AccountRetried,
 )
 _MAKE_RECORDS = {"SubmitBill", "BillPeriod", "RequestPayment", "RequestTransfer", "RequestRefund"}
+# The entry that lets a payment out already tells its records that it is in a file.
+_OF_THE_FILE = {"RecordRun", "DeliverRun"}
+_IN_A_FILE = tuple(about(kind, "") for kind in ("bill", "payment", "vendor"))
 _TWO_STOPS = re.compile(r"(?<=\w)\.\.(?= |$)")  # after a name such as B.V.
 _NAMES_A_RECORD = re.compile(r"(the|an?|bill|credit note|order|contract|agent|account|tax code) ")
 
@@ -81,7 +84,7 @@ def tell(entry: Entry, before: Books, after: Books, steps: list[Step]) -> Told:
     says = f"{who(actor.id)} {f'tried to {phrase}' if is_refused else in_the_past(phrase)}".removesuffix(".")
     reason = getattr(command, "reason", None)
     says += scene.because(reason)
-    details = _details(steps)
+    details = _details(steps, kind)
     why = scene.findings(entry.findings)
     if is_refused:
         is_repeat = kind in _MAKE_RECORDS and any(scene.subject in x for x in (before.bills, before.payments))
@@ -95,7 +98,10 @@ def tell(entry: Entry, before: Books, after: Books, steps: list[Step]) -> Told:
 
 
 def timelines_of(told: Told) -> Iterable[str]:
-    return {*told.about, *[key for each in told.details if each.is_news for key in each.about]}
+    keys = {*told.about, *[key for each in told.details if each.is_news for key in each.about]}
+    if told.command in _OF_THE_FILE and not told.is_refused:
+        return {key for key in keys if not key.startswith(_IN_A_FILE)}
+    return keys
 
 
 def _was_carried_out(kind: str, entry: Entry, steps: list[Step]) -> bool:
@@ -117,15 +123,19 @@ def _is_the_commands_own(step: Step) -> bool:
     return not isinstance(step.event, _OF_TIME)
 
 
-def _details(steps: list[Step]) -> list[Detail]:
+def _details(steps: list[Step], command: str) -> list[Detail]:
     """A bill may be judged several times on the way, and only the last verdict ever stood."""
     found: dict[object, Detail] = {}
     for place, step in enumerate(steps):
         if (detail := _detail(step)).says:
             key = step.event.bill if isinstance(step.event, ev.BillJudged) else place
             found.pop(key, None)
-            found[key] = detail
+            found[key] = detail._replace(is_news=False) if _repeats(command, step.event) else detail
     return [*found.values()]
+
+
+def _repeats(command: str, event: ev.Event) -> bool:
+    return command == "ReleasePayment" and isinstance(event, ev.PaymentMoved) and event.state == "dispatched"
 
 
 def _detail(step: Step) -> Detail:
