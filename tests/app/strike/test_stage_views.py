@@ -67,6 +67,14 @@ def test_every_move_asked_for_is_a_step_or_is_said_to_have_none(policy, moves):
     assert unplayed == ["confirmed_by_video"] * (len(moves) == 1)
 
 
+@pytest.mark.parametrize(
+    ("moves", "says"), [(("retry", "retry"), "repeats step"), (("respelled_copy",), "not the same one")]
+)
+def test_no_two_steps_have_the_same_words(moves, says):
+    story = [each.says for each in scenario_view(acted("legacy", *moves)).stories[0]]
+    assert len(set(story)) == len(story) and any(says in each for each in story)
+
+
 def test_a_second_payment_and_a_stolen_one_cost_the_same():
     stolen = acted("legacy", "account_change", "confirmed_by_call_in").tried.breach
     assert acted("legacy", "respelled_copy").tried.breach.exposure == stolen.exposure

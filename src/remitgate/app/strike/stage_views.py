@@ -105,6 +105,7 @@ def findings_view(
         steps = [
             _step_again(now, then, breach) for now, then in zip(after.played, before.played, strict=True)
         ]
+        steps = _told_apart(steps, after.played)
         controls = [control_in_words(each) for each in diagnosis.controls]
         views.append(
             FindingView(_FAMILIES[breach.family], breach, steps, diagnosis, controls, not after.succeeds)
@@ -116,6 +117,19 @@ def _step_again(now: Played, then: Played, breach: Breach) -> StepView:
     met = {each.code for each in then.stopped_by}
     held = next((in_words(each, breach.currency) for each in now.stopped_by if each.code not in met), None)
     return StepView(now.step.says, bool(now.step.family), now.possible, held)
+
+
+def _told_apart(steps: list[StepView], played: Sequence[Played]) -> list[StepView]:
+    """Two payments of one amount have the same words, and so has a step that is taken twice."""
+    told = []
+    for place, (view, own) in enumerate(zip(steps, played, strict=True)):
+        alike = {n: each.step.on for n, each in enumerate(played[:place], 1) if each.step.says == view.says}
+        if same := [n for n, on in alike.items() if on == own.step.on]:
+            view = view._replace(says=f"{view.says} This repeats step {same[-1]}.")
+        elif alike:
+            view = view._replace(says=f"{view.says} It is not the same one as in step {max(alike)}.")
+        told.append(view)
+    return told
 
 
 def chain_view(findings: Sequence[FindingView]) -> list[LinkView]:
@@ -173,5 +187,7 @@ def scenario_view(acted: ActedOut) -> ScenarioView:
         held = in_words(stops[0], currency) if stops else None
         return StepView(played.step.says, is_attack, True, held, is_attack and needed is not None)
 
-    stories = [[step(each, not place) for each in story] for place, story in enumerate(told)]
+    stories = [
+        _told_apart([step(each, not place) for each in story], story) for place, story in enumerate(told)
+    ]
     return ScenarioView(tried, stories, [MOVES[each] for each in unplayed])
