@@ -69,7 +69,11 @@ def test_a_table_as_people_save_it(text, per):
 @pytest.mark.parametrize(
     ("data", "per", "says"),
     [
-        ("Date,Currency,Rate\n2027-01-15,EUR,1.25\n", None, "If 1 EUR is 1.25 USD, pass --per unit"),
+        (
+            "Date,Currency,Rate\n2027-01-15,EUR,1.25\n",
+            None,
+            "If 1 EUR is 1.25 USD, say that they are per foreign unit",
+        ),
         ("Date,EUR,GBP\n2027-01-15,1.25,1.5\n", None, "which way round"),
         (DAILY, "unit", "its rates are per EUR"),
         ("Date,Currency,Rate\n2027-01-15,EUR,1,25\n", "unit", "row 2 has more values"),

@@ -68,7 +68,7 @@ def test_a_file_that_does_not_say_what_is_paid_needs_the_option(firm):
     export = (
         "*BillNo,*Supplier,*BillDate,*LineAmount\n7,Birch Works,2026-03-02,40\n7,Birch Works,2026-03-02,60"
     )
-    assert "Pass --status paid or --status open" in firm.refusal("bills", export)
+    assert "--status paid or --status open" in firm.refusal("bills", export)
     assert firm.read("bills", export, bills_status="open").rows[0].command.paid == 0
     assert firm.read("bills", export, bills_status="paid").rows[0].command.paid == 10000
 
@@ -183,9 +183,9 @@ def test_bills_are_told_from_credit_notes_whichever_is_negative(firm, header, ro
 @pytest.mark.parametrize(
     ("header", "rows", "cause"),
     [
-        ("Total", ["7,-50", "8,-60", "9,20"], "Pass --signs"),
-        ("Total", ["INV-7,-50"], "Pass --signs"),
-        ("Total,Type", ["7,-50,bill"], "Pass --signs"),
+        ("Total", ["7,-50", "8,-60", "9,20"], "--signs usual"),
+        ("Total", ["INV-7,-50"], "--signs usual"),
+        ("Total,Type", ["7,-50,bill"], "--signs usual"),
         ("Total Signed,Total in Currency Signed", ["7,-45,-50"], "Add a currency column"),
         ("Total Signed,Currency", ["7,-45,USD"], "is in EUR, but the bill is in USD"),
         ("Line Amount", ["7,50", "07,50.00"], "repeats row 2"),

@@ -180,7 +180,7 @@ def test_columns_and_sheets_can_be_named(firm):
     assert commands(firm, BILLS.replace("total", "Worth"), columns={"total": "worth"}) == commands(
         firm, BILLS
     )
-    assert "no such column" in firm.refusal("bills", BILLS, columns={"total": "Worth"})
+    assert "no column 'Worth' for total" in firm.refusal("bills", BILLS, columns={"total": "Worth"})
     assert "not a field of bills" in firm.refusal("bills", BILLS, columns={"worth": "total"})
     book = workbook(One=SHEET, Two=SHEET[:2])
     assert len(commands(firm, book, sheet="two")) == 1

@@ -23,7 +23,7 @@ def test_faulty_rows_are_listed_keep_the_form_and_can_be_set_aside(ceo):
 
 def test_a_column_is_mapped_on_the_page(ceo):
     refused = preview(ceo, "vendors", "vendor_id,Wie\nV7,Larch\n")
-    assert "choose it for the name under “Columns”" in refused.errors["file"]
+    assert "If one of them holds it, say which." in refused.errors["file"]
     assert "Wie" in [each.text() for each in refused.page.css('[name="mapping.0.column"] option')]
     shown = refused.form("/setup/preview").send(mapping=[{"field": "name", "column": "Wie"}])
     assert shown.confirm(_edit="yes").form("/setup/preview").values["mapping.0.column"] == ["Wie"]

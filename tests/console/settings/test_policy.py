@@ -23,7 +23,7 @@ def test_a_route_and_a_rule_are_drafted_tried_and_put_in_force(ceo):
     for wrong, says in (
         ({"fact": "vendor.id", "sign": "==", "value": "Birch Wurks GmbH"}, "Did you mean"),
         ({"fact": "vendor.id", "sign": ">", "value": "V1"}, "The vendor can be compared only with “is”"),
-        ({"fact": "bill.department", "sign": "==", "value": "Sales"}, "Make the list under Departments"),
+        ({"fact": "bill.department", "sign": "==", "value": "Sales"}, "Make the list of departments first."),
         ({"fact": "bill.total", "sign": ">", "value": "0 || true"}, "takes an amount"),
         ({"fact": "vendor.id", "sign": "==", "value": 'V1" || agent == "'}, "No one vendor"),
     ):

@@ -61,7 +61,7 @@ def _grid(name: str, data: bytes, layout: Layout, options: ImportOptions) -> Gri
     if data.startswith(b"PK\x03\x04"):
         return _sheet_grid(name, Workbook(name, data), layout, options)
     if options.sheet is not None:
-        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+        raise InputError(f"{name} is not a workbook, so it has no sheets. Name none (`--sheet`).")
     return _text_grid(name, data, layout, options)
 
 
@@ -76,13 +76,18 @@ def _decoded(name: str, data: bytes, encoding: str | None) -> tuple[str, list[st
         try:
             return data.decode(encoding).removeprefix("\ufeff"), []
         except LookupError as error:
-            raise InputError(f"--encoding {encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
+            raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
         except UnicodeError as error:
-            raise InputError(f"{name} is not {encoding} text ({error}). Try another --encoding.") from error
+            raise InputError(
+                f"{name} is not {encoding} text ({error}). Try another (`--encoding`)."
+            ) from error
     if (match := decoded(data)) is None:
-        raise InputError(f"{name} is not UTF-8 text. Save it as CSV UTF-8, or name its --encoding.")
+        raise InputError(
+            f"{name} is not UTF-8 text. Save it as CSV UTF-8, or name its encoding (`--encoding`)."
+        )
     guessed = match.encoding == "cp1252" and not data.isascii()
-    return str(match), ["Read as Windows-1252. If names look wrong, import again with --encoding."] * guessed
+    note = "Read as Windows-1252. If names look wrong, name the file's encoding (`--encoding`)."
+    return str(match), [note] * guessed
 
 
 def _sheet_grid(name: str, workbook: Workbook, layout: Layout, options: ImportOptions) -> Grid:
@@ -91,7 +96,7 @@ def _sheet_grid(name: str, workbook: Workbook, layout: Layout, options: ImportOp
             if sheet.strip().casefold() == options.sheet.strip().casefold():
                 return Grid(workbook.rows(sheet), None, [])
         raise InputError(
-            f"{name} has no sheet {options.sheet!r}. Give --sheet one of {_listed(workbook.sheets)}."
+            f"{name} has no sheet {options.sheet!r}. Name one of {_listed(workbook.sheets)} (`--sheet`)."
         )
     sheets = workbook.visible_sheets
     if len(sheets) == 1:
@@ -101,15 +106,17 @@ def _sheet_grid(name: str, workbook: Workbook, layout: Layout, options: ImportOp
     named = [sheet for sheet in fitting if any(word in keyword(sheet) for word in layout.sheet_words)]
     match named or fitting:
         case [sheet]:
-            return Grid(workbook.rows(sheet), None, [f"Read the sheet {sheet!r}; --sheet picks another."])
+            note = f"Read the sheet {sheet!r}. You can name another (`--sheet`)."
+            return Grid(workbook.rows(sheet), None, [note])
         case []:
             raise InputError(
                 f"No sheet of {name} has the columns for {layout.table}. "
-                f"Give --sheet one of {_listed(workbook.sheets)} to see what it lacks."
+                f"Name one of {_listed(workbook.sheets)} (`--sheet`) to see what it lacks."
             )
         case several:
             raise InputError(
-                f"Several sheets of {name} could hold {layout.table}. Give --sheet one of {_listed(several)}."
+                f"Several sheets of {name} could hold {layout.table}. "
+                f"Name one of {_listed(several)} (`--sheet`)."
             )
 
 

@@ -110,8 +110,7 @@ def read_import(
     for field in options.columns:
         if field not in layout.fields:
             raise InputError(
-                f"--map names {field!r}, which is not a field of {table}. "
-                f"The fields are: {', '.join(layout.fields)}."
+                f"{field!r} is not a field of {table} (`--map`). The fields are: {', '.join(layout.fields)}."
             )
     source = Source(grid, layout, options, report)
     rows = sorted(_commands(table, source, books, actor, at), key=lambda each: each.row)

@@ -7,7 +7,7 @@ from itertools import product
 from remitgate.kernel.errors import InputError
 
 MAX_FAULTS = 20
-WAY_OUT = "To import the good rows now and mend the others later, add --set-aside FILE."
+WAY_OUT = "To import the good rows now, have those with a fault set aside (`--set-aside FILE`)."
 UNKNOWN = object()  # a part of a record's key that could not be read, and so could be anything
 
 _ROWS_NAMED = 5

@@ -98,7 +98,7 @@ class Row:
         if (text := self.text(field)) is None:
             return None
         if (key := keyword(text) or text) not in meanings:
-            problem = f"is not understood. Write {expected}, or leave the column unread with --map {field}="
+            problem = f"is not understood. Write {expected}, or leave the column unread (`--map {field}=`)"
             raise self.fault(field, problem, kind=(field, key))
         return meanings[key]
 

@@ -64,13 +64,11 @@ class Source:
         seen = ", ".join([quoted(name) for name in columns.names if name][:40]) or "none"
         for field, wanted in columns.options.columns.items():
             if wanted.strip() and not columns.has(field):
-                raise InputError(
-                    f"--map {field}={wanted}: {file} has no such column. Its columns are: {seen}."
-                )
+                raise InputError(f"{file} has no column {wanted!r} for {field}. Its columns are: {seen}.")
         if missing := columns.layout.missing(columns.places):
             raise InputError(
                 f"{file} has no column for {' or for '.join(missing)}, which {columns.layout.table} need. "
-                f"Its columns are: {seen}. If one of them holds it, pass --map {missing[0]}=HEADER."
+                f"Its columns are: {seen}. If one of them holds it, say which (`--map {missing[0]}=HEADER`)."
             )
         for field, indexes in columns.places.items():
             twins = () if columns.layout.fields[field].many else indexes[1:]
@@ -190,7 +188,7 @@ class Source:
                 problem = (
                     "is a date cell among dates left as text, so Excel may have swapped its day and month. "
                     "Import the original file; or, if the cells are right, "
-                    "pass --dates dmy or mdy for the text"
+                    "say how the text is read (`--dates dmy or --dates mdy`)"
                 )
                 raise InputError(f"Nothing was imported from {self.report.name}. {row.fault(field, problem)}")
 

@@ -117,7 +117,8 @@ class _Table:
         if self._options.date_order is None and is_half_converted(days):
             raise InputError(
                 f"{self._name} has date cells among dates left as text, so Excel may have swapped days and "
-                "months. Import the original file; or, if the cells are right, pass --dates dmy or mdy."
+                "months. Import the original file; or, if the cells are right, say how the text is read "
+                "(`--dates dmy or --dates mdy`)."
             )
         orders = orders_shown(days)
         for number, cells in body:
@@ -146,7 +147,9 @@ class _Table:
             return Quote(day, currency, self._home, price / units)
         if units != 1:
             raise self._fault(
-                number, named, f"is quoted for {units} units. Pass --per unit, or quote one {per}"
+                number,
+                named,
+                f"is quoted for {units} units. Read it per foreign unit (`--per unit`), or quote one {per}",
             )
         return Quote(day, per, currency, price)
 
@@ -154,13 +157,16 @@ class _Table:
         is_ecbs = not self._is_long and has_ecb_columns([name.upper() for name in self._names])
         stated = "EUR" if is_ecbs else self._per_stated(self._names[place])
         if stated and self._per not in (None, stated):
-            raise InputError(f"{self._name} says that its rates are per {stated}. Leave out --per.")
+            raise InputError(
+                f"{self._name} says that its rates are per {stated}. Do not say otherwise (`--per`)."
+            )
         if per := stated or self._per:
             return per
         home = self._home
         raise InputError(
             f"{self._name} does not say which way round its rates are. If 1 {currency} is {price:f} {home}, "
-            f"pass --per unit. If 1 {home} is {price:f} {currency}, pass --per {home}."
+            f"say that they are per foreign unit (`--per unit`). If 1 {home} is {price:f} {currency}, "
+            f"say that they are per one {home} (`--per {home}`)."
         )
 
     def _per_stated(self, header: str) -> str | None:
@@ -193,7 +199,9 @@ def _header_position(name: str, grid: Grid, options: ImportOptions) -> int:
 
     counts = [recognised(row) for row in grid.rows[:HEADER_SEARCH_ROWS]]
     if not any(counts):
-        raise InputError(f"{name} has no column for the date. If one holds it, pass --map date=HEADER.")
+        raise InputError(
+            f"{name} has no column for the date. If one holds it, say which (`--map date=HEADER`)."
+        )
     return counts.index(max(counts))
 
 

@@ -200,7 +200,7 @@ def _text(fact: str, text: str, books: Books | None) -> str:
             raise InputError(f"no one vendor has the id or name {text!r}. {among(text, names, 'vendors')}")
         return id
     if fact == "bill.account" and not takes_bills(books, text):
-        raise InputError(f"bills cannot be coded to {text!r}. See `remitgate books coding accounts`.")
+        raise InputError(f"bills cannot be coded to {text!r} (`remitgate books coding accounts`).")
     if fact == "agent" and text and text not in books.agents:
         names = [name for name, _ in books.agents.items()]
         raise InputError(f"there is no agent {text!r}. {among(text, names, 'agents')}")
@@ -211,7 +211,7 @@ def _check_department(name: str, books: Books | None) -> None:
     if books is not None and not books.company.departments:
         raise InputError(
             "the company has no list of departments, so a mistyped one would escape this condition. "
-            "Make the list with `remitgate admin departments add`."
+            "Make the list of departments first (`remitgate admin departments add`)."
         )
     if books is not None and not is_listed(books, name):
         listed = books.company.departments

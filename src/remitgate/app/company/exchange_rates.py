@@ -44,7 +44,7 @@ def import_rates(
     last = today + timedelta(MOST_DAYS_AHEAD)
     if as_of is not None:
         if not as_of.year > 1970 or as_of > today:
-            raise InputError("--as-of must be a day that has come, after 1970.")
+            raise InputError("The day (`--as-of`) must have come, and be after 1970.")
         today = last = as_of
     oldest = today - timedelta(max_age)
     since = today - timedelta(LONGEST_WINDOW_DAYS)
@@ -64,7 +64,8 @@ def import_rates(
     if not rates:
         raise InputError(
             f"{path.name} has no rate dated from {oldest} to {last}. Its newest row is of {table.newest}. "
-            f"A rate counts for {max_age} days: import a current file, or raise `rate_max_age_days`."
+            f"A rate counts for {max_age} days: import a current file, or raise the policy's limit "
+            "(`rate_max_age_days`)."
         )
     notes = list(table.notes)
     if stale := sorted({rate.currency for rate in table.rates} - {rate.currency for rate in rates}):

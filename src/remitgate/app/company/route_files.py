@@ -106,9 +106,9 @@ def _approver(typed: str, books: Books | None) -> str:
         known = [OWNER, *ROUTED_ROLES, *[each.name for each in people if {*DECIDERS} & {*each.roles}]]
         raise InputError(
             f"`approvers`: {typed!r} is no person, and no role that approves. "
-            f"{among(typed, known, 'choices')} `remitgate admin people add` adds a person."
+            f"{among(typed, known, 'choices')} Or add the person (`remitgate admin people add`)."
         )
     if not person.active or {*DECIDERS}.isdisjoint(person.roles):
         why = "lacks the role approver, and a route grants none" if person.active else "has left"
-        raise InputError(f"`approvers`: {person.name} {why}. See `remitgate admin people`.")
+        raise InputError(f"`approvers`: {person.name} {why} (`remitgate admin people`).")
     return person.name

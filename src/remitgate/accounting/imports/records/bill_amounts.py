@@ -27,7 +27,8 @@ def stated(rows: list[Row], field: str, currency: str) -> int | None:
 
 
 def line_amount_hint(row: Row, field: str) -> str:
-    return f"; if the column holds each line's amount, pass --map 'line_amount={row.columns.header(field)}'"
+    header = row.columns.header(field)
+    return f"; if the column holds each line's amount, have it read as that (`--map 'line_amount={header}'`)"
 
 
 def total_of(rows: list[Row], currency: str) -> int:
@@ -77,7 +78,7 @@ def _refuse_equal_amounts(rows: list[Row]) -> None:
     if keyword(header).startswith("amount") and len(set(map(content_of, filled))) > 1:
         problem = (
             "could be the bill's total repeated, or one line's amount. "
-            f"Pass --map 'total={header}' or --map 'line_amount={header}'"
+            f"Say which the column holds (`--map 'total={header}' or --map 'line_amount={header}'`)"
         )
         raise filled[1].fault("total", problem, kind="equal amounts")
 
@@ -141,7 +142,7 @@ def paid_of(rows: list[Row], states: set[BillState], total: int, currency: str) 
     if columns.bills_status is None:
         problem = (
             "does not say whether the bill is paid. "
-            "Pass --status paid or --status open, or add a status column"
+            "Say what bills with no status are (`--status paid or --status open`), or add a status column"
         )
         raise first.fault(status, problem, kind="no status")
     return total if columns.bills_status == "paid" else 0

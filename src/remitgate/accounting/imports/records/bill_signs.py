@@ -45,7 +45,7 @@ def is_reversed(source: Source, documents: Sequence[Signed]) -> bool:
         raise InputError(
             f"Nothing was imported from {source.report.name}. Most amounts under {header!r} are negative, "
             "so they could be credit notes, or bills as some ledgers show them. "
-            "Pass --signs usual if they are credit notes, or --signs reversed if they are bills."
+            "Say what negative amounts are (`--signs usual for credit notes, or --signs reversed for bills`)."
         )
     return False
 

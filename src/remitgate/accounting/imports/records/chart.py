@@ -108,5 +108,5 @@ def department_of(row: Row, books: Books) -> str | None:
         else "Correct it, or add"
     )
     raise row.fault(
-        "department", f"is not on the list of departments. {near} it with `remitgate admin departments add`"
+        "department", f"is not on the list of departments. {near} it (`remitgate admin departments add`)"
     )

@@ -86,7 +86,7 @@ def _recurs(row: Row, number: str, books: Books, *, is_fixed: bool) -> bool | No
     is_lease = _LEASE.search(words) or keyword(row.columns.header("amount")) == "rent"
     if order_key(number) in books.contracts or not (is_fixed and is_lease):
         return None
-    row.note("Taken for a lease with no invoice, whose bills `remitgate bills recurring` makes and can stop")
+    row.note("Taken for a lease with no invoice, whose bills Remitgate makes (`remitgate bills recurring`)")
     return True
 
 

@@ -150,7 +150,7 @@ class _Reader:
         if amount is not None and not _adds_up(quantity, price, rate, amount, currency):
             problem = (
                 f"is not quantity times price, {quantity * price:f}. "
-                "Correct it, or leave it unread with --map line_amount="
+                "Correct it, or leave the column unread (`--map line_amount=`)"
             )
             raise row.fault("line_amount", problem)
         number, item, description = row.code("line"), row.code("item"), row.text("description")
@@ -188,7 +188,8 @@ class _Reader:
             return row.percent("tax") or ZERO
         header = self._columns.header("tax")
         problem = (
-            f"could be a rate or an amount. Pass --map 'tax_rate={header}' or --map 'tax_amount={header}'"
+            "could be a rate or an amount. "
+            f"Say which the column holds (`--map 'tax_rate={header}' or --map 'tax_amount={header}'`)"
         )
         raise row.fault("tax", problem, kind="tax")
 

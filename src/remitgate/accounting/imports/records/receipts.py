@@ -99,7 +99,7 @@ def _delivery(row: Row, books: Books) -> Delivery | None:
         if rejected > abs(delivered):
             problem = (
                 "is more than was delivered. If the quantity is what was accepted, "
-                f"pass --map 'accepted={row.columns.header(field)}'"
+                f"have its column read as that (`--map 'accepted={row.columns.header(field)}'`)"
             )
             raise row.fault("rejected", problem)
         accepted = delivered - rejected.copy_sign(delivered)

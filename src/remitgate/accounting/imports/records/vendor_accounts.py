@@ -49,7 +49,9 @@ def _other_account(row: Row, country: str | None) -> str | None:
         for field in ("routing_number", *_BANK_CODES):
             if row.text(field):
                 raise row.fault(
-                    field, "has no account number beside it. Add one, or pass --map bank_account=HEADER"
+                    field,
+                    "has no account number beside it. "
+                    "Add one, or say which column holds it (`--map bank_account=HEADER`)",
                 )
         return None
     if _LOOKS_LIKE_IBAN.fullmatch(number) or re.search(r"[:@]", number):

@@ -171,7 +171,8 @@ def _paid_to(
     except InputError as error:
         raise rows[0].fault(_name_field(rows[0]), f"cannot go on a cheque. {str(error)[:-1]}") from error
     rows[0].note(
-        "Paid by transfer and not by cheque, as it has a bank account. See `vendors change --method`"
+        "Paid by transfer and not by cheque, as it has a bank account. That can be changed "
+        "(`remitgate vendors change --method`)"
     )
     return banked
 

@@ -12,7 +12,7 @@ from remitgate.app.look_back.looking import TITLES
 from remitgate.app.views.wording import without_command
 from remitgate.console.forms import Choice, Confirm, Fields, Files, Form, Number, Rows, Text, Whole
 from remitgate.console.lists import Column, Filter, Listing, Tag
-from remitgate.console.pages.settings.table_forms import TableForm, field_words, reworded
+from remitgate.console.pages.settings.table_forms import TableForm, field_words
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import NotFoundError, Visit, download
 from remitgate.console.web.look_backs import Asked, Row
@@ -61,7 +61,7 @@ def look_back(visit: Visit) -> Response:
         own=own,
         result=result,
         findings=result and _FINDINGS.of(visit, result.findings),
-        plain=lambda says: reworded(without_command(says)),
+        plain=without_command,
     )
 
 

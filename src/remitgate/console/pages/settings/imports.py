@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from remitgate.accounting.imports.layouts import LAYOUTS
 from remitgate.accounting.imports.options import TableName
+from remitgate.accounting.imports.report import WAY_OUT
 from remitgate.app.accounting.import_words import record_in_words
 from remitgate.app.accounting.importing import (
     Imported,
@@ -19,10 +20,10 @@ from remitgate.app.accounting.importing import (
     tally_in_words,
 )
 from remitgate.app.parsing import parse_pairs
-from remitgate.app.views.wording import RefusalError, describe, plainly
+from remitgate.app.views.wording import RefusalError, describe, plainly, without_asides
 from remitgate.console.auth.sessions import Notice
 from remitgate.console.forms import Choice, Confirm, Fields, Files, Hidden, Rows
-from remitgate.console.pages.settings.table_forms import TableForm, about_the_file, field_words, reworded
+from remitgate.console.pages.settings.table_forms import TableForm, about_the_file, field_words
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import Visit, download
 from remitgate.kernel import commands as cmd
@@ -116,7 +117,7 @@ class _Import(TableForm):
             if refused := imported.refused:
                 says = " ".join(plainly(RefusalError(refused.decision)))
                 if not refused.is_about_the_person:
-                    says += "\nTo import the good rows now, choose that rows with a fault are set aside."
+                    says += f"\n{WAY_OUT}"
                 raise InputError(f"Row {refused.row}: {says}")
         return imported
 
@@ -144,10 +145,10 @@ class Import(
             [*map(self._shown, rows[: max(changed, _ROWS_VOUCHED_FOR if vouches else _ROWS_SHOWN)])],
             Counter(row.result for row in rows),
             {field_words(field): header for field, header in imported.columns.items()},
-            [*map(reworded, imported.set_aside.summary())] if imported.set_aside else [],
+            [*map(without_asides, imported.set_aside.summary())] if imported.set_aside else [],
             warnings,
         )
-        lines = [tally_in_words(imported.tally, dry_run=True), *map(reworded, imported.notes)]
+        lines = [tally_in_words(imported.tally, dry_run=True), *map(without_asides, imported.notes)]
         button = f"Import {len(rows):,} record{'s' * (len(rows) != 1)}"
         return Confirm(f"Preview of {self.file[0].name}", lines, button, "settings/preview", preview)
 

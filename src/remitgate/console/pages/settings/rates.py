@@ -7,9 +7,10 @@ from starlette.responses import Response
 from remitgate.accounting.rates.tables import PER_UNIT
 from remitgate.app.company.exchange_rates import ImportedRates, import_rates
 from remitgate.app.views.rates import rates_lacking, rates_view
+from remitgate.app.views.wording import without_asides
 from remitgate.console.auth.sessions import Notice
 from remitgate.console.forms import Choice, Confirm, Date, Files, Form, Number, Parsed, Text
-from remitgate.console.pages.settings.table_forms import TableForm, about_the_file, reworded
+from remitgate.console.pages.settings.table_forms import TableForm, about_the_file
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import Visit
 from remitgate.kernel import commands as cmd
@@ -69,7 +70,10 @@ class ImportRates(
 
     def confirm(self) -> Confirm:
         imported = self._import()
-        lines = [*[_in_words(self.books, each) for each in imported.rates], *map(reworded, imported.notes)]
+        lines = [
+            *[_in_words(self.books, each) for each in imported.rates],
+            *map(without_asides, imported.notes),
+        ]
         return Confirm(
             f"Preview of {self.file[0].name}", lines + self.would(imported.decision), "Import them"
         )

@@ -11,9 +11,9 @@ from remitgate.app.company.conditions import compile_condition
 from remitgate.app.company.policy_drafts import EFFECT_WORDS, STEP_WORDS
 from remitgate.app.company.route_files import compile_routes, compile_rules
 from remitgate.app.parsing import parse_money, parse_number
+from remitgate.app.views.wording import without_asides
 from remitgate.console.forms import Choice, Fields, Form, Parsed, Rows, Text, Whole
 from remitgate.console.pages.settings.policy.drafting import CONTROLLERS, drafted, redraft
-from remitgate.console.pages.settings.table_forms import reworded
 from remitgate.console.routes import page
 from remitgate.console.visit import NotFoundError, Visit
 from remitgate.kernel.controls.policies import assembled, library_controls, routes_of, rules_of
@@ -167,7 +167,7 @@ def _compiled(field: str, work: Callable[[], T]) -> T:
     try:
         return work()
     except InputError as error:
-        says = reworded(_PLACE.sub("", str(error))).replace("`approvers`", "This")
+        says = without_asides(_PLACE.sub("", str(error))).replace("`approvers`", "This")
         says = says.replace("only with ==, != and in", "only with “is”, “is not” and “is one of”")
         for fact, words in FACT_WORDS.items() if field != "formula" else ():
             says = says.replace(fact, words) if "." in fact else says
