@@ -67,6 +67,19 @@ def test_every_command_and_flag_that_is_shown_exists():
             assert flags <= {flag for each in command.params for flag in each.opts}, (page, words)
 
 
+def test_every_command_and_flag_that_a_sentence_names_exists():
+    known, wrong = commands(), []
+    for page, path in PAGES.items():
+        prose = re.sub(r"```.*?```", "", path.read_text("utf-8"), flags=re.DOTALL)
+        for words in (each.removeprefix("remitgate ").split() for each in re.findall(r"`([^`]+)`", prose)):
+            names = [name for size in (3, 2, 1) if (name := " ".join(words[:size])) in known]
+            flags = {word.partition("=")[0] for word in words if word.startswith("--")} - {"--help"}
+            taken = [(*each.opts, *each.secondary_opts) for name in names[:1] for each in known[name].params]
+            if names and flags.difference(*taken):
+                wrong.append((page, words))
+    assert wrong == []
+
+
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if any(shown(page))))
 def test_a_pages_commands_run(page, demo, tmp_path, monkeypatch):
     shutil.copytree(demo / "state", tmp_path / "state")
