@@ -10,7 +10,7 @@ def preview(ceo, table, content, **more):
 
 def test_faulty_rows_are_listed_keep_the_form_and_can_be_set_aside(ceo):
     refused = preview(ceo, "vendors", "vendor_id,name,iban\nV2,Fern,\nV3,Moss,NL00\nV4,Ash,DE11\n")
-    assert "choose that rows with a fault are set aside" in refused.errors["file"]
+    assert "have those with a fault set aside." in refused.errors["file"]
     assert [each.text()[:5] for each in refused.page.css("ul.error li")][:2] == ["Row 3", "Row 4"]
     form = refused.form("/setup/preview")
     assert form.values["table"] == ["vendors"]
