@@ -23,7 +23,9 @@ def about_the_file() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(without_asides(str(error)), field="file") from error
+        # The form lists each line as a fault, so it needs none that only introduces the others.
+        faults = [line for line in str(error).splitlines() if not line.endswith(":")]
+        raise InputError(without_asides("\n".join(faults)), field="file") from error
 
 
 class TableForm(Form):
