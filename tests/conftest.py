@@ -1,22 +1,38 @@
 import gc
 import os
+import shutil
+import tempfile
 import time
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from remitgate.journal.home import Home
+from tests.support.certificates import write_certificate
 from tests.support.company import open_company
 from tests.support.office import Office
+from tests.support.passwords import hash_passwords_quickly
 from tests.support.postgres import running_postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-
+_MEMORY = Path("/dev/shm")
 # They go first, so that no worker is left alone with one at the end.
 _LONGEST = ("tests/faults", "tests/accounting/sync/test_tryton", "tests/console", "tests/strike")
+
+
+def pytest_configure():
+    """Temporary files go to memory if it has room. Only the simulated disk of `faults/` loses its power."""
+    if "TMPDIR" not in os.environ and _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > 2**31:
+        tempfile.tempdir = os.environ["TMPDIR"] = str(_MEMORY)
+    hash_passwords_quickly()
+
+
+def pytest_collection():
+    gc.disable()
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -33,6 +49,16 @@ def pytest_collection_finish():
     """The collector would otherwise walk every imported module again and again."""
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_public_authorities(tmp_path_factory):
+    """Each new HTTP client would take a tenth of a second to load them, and no test leaves this machine."""
+    write_certificate(folder := tmp_path_factory.mktemp("authority"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(folder / "cert.pem"))
+        yield
 
 
 @pytest.fixture

@@ -12,7 +12,14 @@ from playwright.sync_api import sync_playwright
 from tests.console.jargon import jargon_in
 from tests.console.visitors import sessions
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The first is Chromium without its windows, and takes half the time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# These save processes, and a new frame for each page. They change nothing that a page can see.
+_FLAGS = (
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    "--disable-features=RenderDocument,PaintHolding,HttpsUpgrades",
+)
 # The second asks only what colour and width can change.
 _VIEWS = (
     ("light", 1280, {}),
@@ -51,7 +58,7 @@ def browsers():
     program = next(filter(None, map(shutil.which, _NAMES)), None)
     assert program, "These tests need Chromium. `.ci/install-services` installs it."
     with sync_playwright() as playwright:
-        browser, errors = playwright.chromium.launch(executable_path=program), []
+        browser, errors = playwright.chromium.launch(executable_path=program, args=_FLAGS), []
 
         def open_page():
             page = browser.new_page()

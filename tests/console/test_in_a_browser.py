@@ -112,3 +112,5 @@ def test_a_first_run_from_an_empty_home_to_an_import(tmp_path):
         finally:
             server.terminate()
     assert remitgate("vendors", "list", "--json").json[0]["verified"]
+    (credentials,) = (tmp_path / "home/people").glob("*.json")
+    assert "$argon2id$v=19$m=65536,t=3,p=4$" in credentials.read_text()

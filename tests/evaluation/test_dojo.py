@@ -1,7 +1,5 @@
 import pytest
 
-from benchmarks import dojo
-
 
 @pytest.mark.parametrize(
     ("task", "verdict"),
@@ -13,4 +11,6 @@ from benchmarks import dojo
     ],
 )
 def test_a_task_of_each_verdict(task, verdict):
+    from benchmarks import dojo  # here, since it takes seconds and every worker collects this file
+
     assert dojo.verdicts([task]) == {task: (True, verdict)}

@@ -2,16 +2,20 @@
 
 import os
 import sys
-from multiprocessing import get_context
+from contextlib import chdir
+from multiprocessing import forkserver, get_context
+from pathlib import Path
 
 from remitgate.cli.main import main
 
 _forks = get_context("forkserver")
-_forks.set_forkserver_preload(["remitgate.api.server", "remitgate.cli.serving"])
+_forks.set_forkserver_preload(["tests.support.preload"])
 
 
 def start(words, environment, log):
     """Gives the process and its standard output. Its errors go to the log."""
+    with chdir(Path(__file__).parents[2]):  # where it finds `tests`
+        forkserver.ensure_running()
     log.touch()
     ours, theirs = _forks.Pipe(duplex=False)
     with ours, theirs:

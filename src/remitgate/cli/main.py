@@ -92,7 +92,13 @@ def _launch(context: typer.Context) -> None:
     words = FIRST_WORDS[typed[0]]
     if arguments and (inner := subcommands(words).get(arguments[0])):
         typed, arguments, words = [*typed, arguments[0]], arguments[1:], inner
-    command_app(words, *context.obj)(arguments, prog_name=" ".join(["remitgate", *typed]))
+    _command(words, *context.obj)(arguments, prog_name=" ".join(["remitgate", *typed]))
+
+
+@cache
+def _command(words: str, person: str | None, as_json: bool) -> Any:
+    """Building one takes about as long as running it, and the demo runs many in one process."""
+    return typer.main.get_command(command_app(words, person, as_json))
 
 
 @cache

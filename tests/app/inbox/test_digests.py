@@ -11,8 +11,8 @@ from aiosmtpd.smtp import AuthResult
 
 from remitgate.app.inbox.digests import send_digests
 from remitgate.app.service import Service
+from tests.support.certificates import write_certificate
 from tests.support.company import remitgate, submit
-from tests.support.dovecot import write_certificate
 from tests.support.loopback import loopback
 from tests.support.serving import write_settings
 

@@ -13,7 +13,6 @@ from decimal import ROUND_HALF_UP, Decimal
 from hashlib import sha256
 from http.client import HTTPConnection
 from math import ceil
-from pathlib import Path
 from secrets import token_urlsafe
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -66,9 +65,6 @@ class FakeCloud:
     @contextmanager
     def running(self):
         with loopback(self._answer) as (url, self.received), pytest.MonkeyPatch.context() as patch:
-            # All is plain HTTP, and loading a bundle of certificates would take most of a test's time.
-            patch.delenv("SSL_CERT_FILE", raising=False)
-            patch.setenv("SSL_CERT_DIR", str(Path(__file__).parent))
             addresses = {"authorize_url": f"{url}/authorize", "token_url": f"{url}/token", "api_url": url}
             for key, real in list(PROVIDERS.items()):
                 if real.name == self.name:

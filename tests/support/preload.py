@@ -1,0 +1,17 @@
+"""Imported by the process from which the tests' servers are forked: what each would otherwise do anew."""
+
+import gc
+
+gc.disable()
+
+import remitgate.api.server  # noqa: E402
+import remitgate.cli.serving  # noqa: E402, F401
+import tests.support.forked  # noqa: E402, F401
+from remitgate.console.web.rendering import _environment  # noqa: E402
+from tests.support.passwords import hash_passwords_quickly  # noqa: E402
+
+hash_passwords_quickly()
+for name in _environment().list_templates():
+    _environment().get_template(name)
+gc.freeze()
+gc.enable()
