@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -q -n auto
 # The layers that work in memory, with no company on disk, and the two records that a change can outdate.
 QUICK := $(addprefix tests/,accounting banking intake kernel release/test_fold.py release/test_surface.py)
 
-.PHONY: demo check test test-deep suite ruff lint bench mutants pictures pins surface fold stored
+.PHONY: demo check test test-deep services tryton suite ruff lint bench mutants pictures pins surface fold stored
 
 demo: .venv/installed-base
 	$(BIN)/remitgate demo
@@ -14,11 +14,17 @@ demo: .venv/installed-base
 check: ruff
 	$(PYTEST) --dist loadfile -m "not deep" $(QUICK)
 
-test: .venv/installed
-	$(MAKE) --no-print-directory -j2 lint suite
+# Side by side, so that the cores have work while a download is awaited.
+test:
+	$(MAKE) --no-print-directory -j3 lint suite
 
-suite: .venv/installed
+services:
 	.ci/install-services
+
+tryton: .venv/installed
+	.ci/install-tryton
+
+suite: .venv/installed services tryton
 	$(PYTEST) --dist loadfile --no-loadscope-reorder -m "not deep"
 
 test-deep: .venv/installed
