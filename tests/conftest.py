@@ -13,8 +13,8 @@ from remitgate.journal.home import Home
 from tests.support.certificates import write_certificate
 from tests.support.company import open_company
 from tests.support.office import Office
-from tests.support.passwords import hash_passwords_quickly
 from tests.support.postgres import running_postgres
+from tests.support.shortcuts import take_shortcuts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,7 +28,7 @@ def pytest_configure():
     """Temporary files go to memory if it has room. Only the simulated disk of `faults/` loses its power."""
     if "TMPDIR" not in os.environ and _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > 2**31:
         tempfile.tempdir = os.environ["TMPDIR"] = str(_MEMORY)
-    hash_passwords_quickly()
+    take_shortcuts()
 
 
 def pytest_collection():

@@ -14,17 +14,28 @@ from tests.console.visitors import sessions
 
 # The first is Chromium without its windows, and takes half the time.
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# These save processes, and a new frame for each page. They change nothing that a page can see.
+# These spare processes, a new frame for each page, and the optimising of scripts that run once.
 _FLAGS = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--js-flags=--no-opt --no-maglev --min-semi-space-size=32",
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",
     "--disable-features=RenderDocument,PaintHolding,HttpsUpgrades",
 )
 # The second asks only what colour and width can change.
 _VIEWS = (
-    ("light", 1280, {}),
-    ("dark", 390, {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}),
+    ("light", 1280, None),
+    ("dark", 390, ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]),
 )
+# What breaks those of axe's usual rules that are serious or critical, or else the given ones.
+_GRAVE = """async rules => {
+  const isGrave = each => ['serious', 'critical'].includes(each.impact);
+  const isUsual = each => each.enabled && !each.tags.some(tag => axe._audit.tagExclude.includes(tag));
+  const runOnly = rules ?? axe._audit.rules.filter(isUsual).filter(isGrave).map(each => each.id);
+  const all = await axe.run({runOnly, resultTypes: ['violations'], preload: false, selectors: false});
+  return all.violations.filter(isGrave).map(each => [each.id, each.nodes[0].html]);
+}"""
 _UNREACHABLE = """[...document.querySelectorAll('a, button, input, select, textarea, summary')]
   .filter(each => each.checkVisibility() && !each.disabled)
   .filter(each => (each.focus({preventScroll: true}), each.tabIndex < 0 || document.activeElement !== each))
@@ -63,6 +74,7 @@ def browsers():
         def open_page():
             page = browser.new_page()
             page.set_default_timeout(60_000)
+            page.add_init_script(f"window.loadAxe = () => {{{AXE_SCRIPT}\n}}")  # so that it is compiled once
             page.on("pageerror", lambda error: errors.append(error))
             page.on("console", lambda said: "Content Security" in said.text and errors.append(said.text))
             return page
@@ -101,19 +113,12 @@ def assert_accessible(page):
     for scheme, width, _ in _VIEWS if os.environ.get("SCREENSHOTS") else ():
         _view(page, scheme, width)
         save_picture(page, f"{page.url.split('/', 3)[3][:60]} {width}")
-    page.evaluate(AXE_SCRIPT)
+    page.evaluate("loadAxe()")
     folded = page.evaluate_handle("[...document.querySelectorAll('details:not([open])')]")
     folded.evaluate("all => all.forEach(each => each.open = true)")
     for scheme, width, rules in _VIEWS:
         _view(page, scheme, width)
-        options = {"resultTypes": ["violations"], "preload": False, **rules}
-        found = page.evaluate("options => axe.run(options).then(all => all.violations)", options)
-        grave = [
-            (each["id"], each["nodes"][0]["html"])
-            for each in found
-            if each["impact"] in ("serious", "critical")
-        ]
-        assert not grave, f"{page.url}, {scheme}: {grave}"
+        assert not (grave := page.evaluate(_GRAVE, rules)), f"{page.url}, {scheme}: {grave}"
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
         assert not (clipped := page.evaluate(f"({_CLIPPED})()")), f"{page.url}: clipped {clipped}"
     assert not (unreachable := page.evaluate(_UNREACHABLE)), f"{page.url}: no keyboard reaches {unreachable}"

@@ -8,10 +8,12 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import remitgate.console.pages
+from remitgate.app.strike import strike_jobs
 from remitgate.console.auth.credentials import totp_of
 from remitgate.console.auth.throttle import Throttle
 from remitgate.console.routes import ROUTES
 from tests.console.visitors import sessions, visiting
+from tests.support import forked
 from tests.support.company import open_company, open_service, remitgate, submit
 from tests.support.serving import enrol, last_entry, serving, shared_home
 
@@ -149,9 +151,20 @@ ADMITS = [
 EXPECTED = {(line.split()[0], path): roles for roles, line in ADMITS for path in line.split()[1:]}
 
 
+def wait_in_place_of_a_search(*_):
+    time.sleep(600)
+
+
+def serve_without_searching(*arguments):
+    """Each role that may start a search does, and nobody here reads its result."""
+    strike_jobs.attack = wait_in_place_of_a_search
+    forked._run(*arguments)
+
+
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    with shared_home(tmp_path_factory) as folder:
+    with shared_home(tmp_path_factory) as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forked, "_run", serve_without_searching)
         open_company(folder)
         for role in EVERYONE:
             remitgate("people", "add", role, "--role", role)

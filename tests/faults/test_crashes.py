@@ -36,18 +36,23 @@ class Day:
             ("reconcile", self.folder / "bank.csv"),
         ]
 
-    def work(self, fault):
-        """In a child, so that nothing is cleaned up. Gives how it ended, and the steps acknowledged."""
+    def work(self, fault, acknowledge=lambda: None):
+        """Gives the steps acknowledged, and how it ended."""
+        with pytest.MonkeyPatch.context() as patch:
+            fault(patch)
+            for done, step in enumerate(steps := self.steps("first")):
+                if remitgate(*step, exits=None).code:
+                    return done, REFUSED
+                acknowledge()
+        return len(steps), UNTOUCHED
+
+    def work_in_a_child(self, fault):
+        """For a fault that ends or limits the whole process, so that nothing is cleaned up."""
         reading, writing = os.pipe()
         if (child := os.fork()) == 0:
             ended = 2
             try:
-                fault()
-                for step in self.steps("first"):
-                    ended = remitgate(*step, exits=None).code and REFUSED
-                    if ended:
-                        break
-                    os.write(writing, b".")
+                ended = self.work(fault, lambda: os.write(writing, b"."))[1]
             finally:
                 os._exit(ended)
         os.close(writing)
@@ -72,9 +77,9 @@ def at_write(nth, happen, points=((os, "fsync"), (os, "replace"), (DefaultDialec
     def counted(real):
         return lambda *arguments: happen(real, arguments) if next(calls) == nth else real(*arguments)
 
-    def install():
+    def install(patch):
         for owner, name in points:
-            setattr(owner, name, counted(getattr(owner, name)))
+            patch.setattr(owner, name, counted(getattr(owner, name)))
 
     return install
 
@@ -100,7 +105,7 @@ def days(folder):
 @pytest.mark.parametrize(("happen", "ending"), [(kill, KILLED), (fill_the_disk, REFUSED)])
 def test_a_fault_at_each_write_loses_nothing_and_pays_nothing_twice(company, tmp_path, happen, ending):
     for nth, day in enumerate(days(tmp_path)):
-        acknowledged, ended = day.work(at_write(nth, happen))
+        acknowledged, ended = (day.work_in_a_child if happen is kill else day.work)(at_write(nth, happen))
         day.finish(acknowledged)
         if ended == UNTOUCHED:
             break
@@ -115,7 +120,7 @@ def test_the_database_itself_runs_out_of_room(company, tmp_path):
 
     endings = []
     for size, day in zip((0, 2**10, 2**15, 2**20), days(tmp_path), strict=False):
-        acknowledged, ended = day.work(lambda size=size: limit(size))
+        acknowledged, ended = day.work_in_a_child(lambda _, size=size: limit(size))
         day.finish(acknowledged)
         endings.append(ended)
     assert (endings[0], endings[-1]) == (REFUSED, UNTOUCHED)

@@ -8,9 +8,9 @@ import remitgate.api.server  # noqa: E402
 import remitgate.cli.serving  # noqa: E402, F401
 import tests.support.forked  # noqa: E402, F401
 from remitgate.console.web.rendering import _environment  # noqa: E402
-from tests.support.passwords import hash_passwords_quickly  # noqa: E402
+from tests.support.shortcuts import take_shortcuts  # noqa: E402
 
-hash_passwords_quickly()
+take_shortcuts()
 for name in _environment().list_templates():
     _environment().get_template(name)
 gc.freeze()

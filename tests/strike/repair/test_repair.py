@@ -94,7 +94,7 @@ def test_an_attack_that_needs_two_edits():
     ],
 )
 def test_a_models_candidate_meets_the_same_verifier(weak, proposed, verdict):
-    edits, synthesis = synthesised(policy_from(weak), lambda *_: [(Edit(*proposed),)], depth=2)
+    edits, synthesis = synthesised(policy_from(weak), lambda *_: [(Edit(*proposed),)])
     assert next(each.verdict for each in synthesis.candidates if each.source == "model") == verdict
     assert (len(edits), synthesis.unrepaired) == (1, None)
 
