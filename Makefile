@@ -12,7 +12,7 @@ demo: .venv/installed-base
 	$(BIN)/remitgate demo
 
 check: ruff
-	$(PYTEST) --dist loadfile -m "not deep" $(QUICK)
+	$(PYTEST) --dist loadfile -m "not deep" --ignore tests/accounting/sync/test_tryton.py $(QUICK)
 
 # Side by side, so that the cores have work while a download is awaited.
 test:

@@ -4,12 +4,14 @@ import shutil
 import tempfile
 import time
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from remitgate.journal.home import Home
+from remitgate.kernel.books import DAY
 from tests.support.certificates import write_certificate
 from tests.support.company import open_company
 from tests.support.office import Office
@@ -20,8 +22,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _MEMORY = Path("/dev/shm")
-# They go first, so that no worker is left alone with one at the end.
-_LONGEST = ("tests/faults", "tests/accounting/sync/test_tryton", "tests/console", "tests/strike")
+# The long files go first and the short ones last, so that no worker is left alone with one at the end.
+_FIRST = (
+    "tests/console/test_",
+    "tests/accounting/sync/test_tryton",
+    "tests/strike",
+    "tests/cli",
+    "tests/faults",
+)
+_LAST = ("tests/accounting", "tests/app", "tests/banking", "tests/checker")
 
 
 def pytest_configure():
@@ -42,7 +51,7 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(_LONGEST))
+    items.sort(key=lambda item: (not item.nodeid.startswith(_FIRST), item.nodeid.startswith(_LAST)))
 
 
 def pytest_collection_finish():
@@ -66,12 +75,16 @@ def office():
     return Office()
 
 
+def _live_in(folder, monkeypatch):
+    monkeypatch.setenv("REMITGATE_HOME", str(folder / "home"))
+    monkeypatch.setenv("REMITGATE_STATE", str(folder / "state"))
+    monkeypatch.delenv("REMITGATE_DATABASE", raising=False)
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     """No test may touch the real home or checkpoints of whoever runs it."""
-    monkeypatch.setenv("REMITGATE_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("REMITGATE_STATE", str(tmp_path / "state"))
-    monkeypatch.delenv("REMITGATE_DATABASE", raising=False)
+    _live_in(tmp_path, monkeypatch)
 
 
 @pytest.fixture(scope="session")
@@ -80,17 +93,43 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def copy_company(tmp_path_factory):
+    """Does what `open_company` does, by copying one that was opened today."""
+
+    @cache
+    def opened(_day):
+        with pytest.MonkeyPatch.context() as patch:
+            _live_in(folder := tmp_path_factory.mktemp("company"), patch)
+            open_company(folder)
+        return folder
+
+    def copy(folder):
+        shutil.copytree(original := opened(time.time() // DAY), folder, dirs_exist_ok=True)
+        (checkpoint,) = (folder / "state/checkpoints").glob("*.json")
+        checkpoint.write_text(checkpoint.read_text().replace(str(original), str(folder)))
+
+    return copy
+
+
 @pytest.fixture
-def company(tmp_path, _own_folders):
-    open_company(tmp_path)
+def company(tmp_path, _own_folders, copy_company):
+    copy_company(tmp_path)
     return Home.from_environment()
 
 
 @pytest.fixture
 def fewer_walks(monkeypatch):
-    """They are most of a small repair's time. The war room's test takes them all."""
+    """They are most of a small repair's time. The war room's deep test takes them all."""
     for module in ("synthesis", "proof"):
         monkeypatch.setattr(f"remitgate.strike.repair.{module}._WALKS", range(1, 41))
+
+
+@pytest.fixture
+def small_bundles(monkeypatch):
+    """An audit bundle's search is of one move, and made in this process."""
+    monkeypatch.setattr("remitgate.app.accounting.audit_bundle._STRIKE_DEPTH", 1)
+    monkeypatch.setattr("remitgate.strike.search.runners._usable_cores", lambda: 1)
 
 
 @pytest.fixture

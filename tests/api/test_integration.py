@@ -1,3 +1,5 @@
+import json
+
 """What another system can enter and read with its key, and what that is worth."""
 
 import base64
@@ -17,7 +19,7 @@ from tests.api.support import (
     problem,
     service_key,
 )
-from tests.support.company import BIRCH, THIEF, bill_mail, remitgate
+from tests.support.company import BIRCH, THIEF, bill_mail, open_service, remitgate
 from tests.support.serving import PAYS, enrol, pay
 
 
@@ -206,7 +208,9 @@ def test_bad_input_names_its_field_and_leaves_no_trace(erp):
         assert (status, kind, detail.partition(": ")[0]) == (422, "invalid", field), (body, detail)
     cut_short = erp.post("/v1/orders", content='{"number":', headers={"content-type": "application/json"})
     assert problem(cut_short) == (422, "invalid", "body: it is not JSON, at character 10")
-    assert head() == before
+    with open_service() as service:  # the server may be doing work of its own meanwhile
+        later = [json.loads(bytes(each.command)) for each in service.journal.entries() if each.seq > before]
+    assert [each for each in later if each["actor"]["kind"] == "service"] == []
     assert (
         ok(erp.post("/v1/receipts", json=a_receipt(OWN, "1"), headers=once))["order"]["received"] == "10.00"
     )

@@ -8,10 +8,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import remitgate.console.pages
-from remitgate.app.strike import strike_jobs
 from remitgate.console.auth.credentials import totp_of
 from remitgate.console.auth.throttle import Throttle
 from remitgate.console.routes import ROUTES
+from tests.console.small_searches import serve_without_attacking
 from tests.console.visitors import sessions, visiting
 from tests.support import forked
 from tests.support.company import open_company, open_service, remitgate, submit
@@ -151,20 +151,10 @@ ADMITS = [
 EXPECTED = {(line.split()[0], path): roles for roles, line in ADMITS for path in line.split()[1:]}
 
 
-def wait_in_place_of_a_search(*_):
-    time.sleep(600)
-
-
-def serve_without_searching(*arguments):
-    """Each role that may start a search does, and nobody here reads its result."""
-    strike_jobs.attack = wait_in_place_of_a_search
-    forked._run(*arguments)
-
-
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     with shared_home(tmp_path_factory) as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(forked, "_run", serve_without_searching)
+        patch.setattr(forked, "_run", serve_without_attacking)  # each role that may would start a search
         open_company(folder)
         for role in EVERYONE:
             remitgate("people", "add", role, "--role", role)

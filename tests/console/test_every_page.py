@@ -11,7 +11,7 @@ from remitgate.sample.company import made_up_iban
 from tests.console.browser import assert_accessible, chromium, sign_in
 from tests.console.jargon import jargon_in
 from tests.console.payments.steps import TODAY
-from tests.console.small_trials import serve_small_trials
+from tests.console.small_searches import serve_small_searches
 from tests.console.visitors import visiting
 from tests.console.walking import pages_of, route_of, unlike_each_other
 from tests.support import forked
@@ -107,7 +107,7 @@ def work_in(visitor, folder):
 @pytest.fixture(scope="module")
 def walked(tmp_path_factory):
     with shared_home(tmp_path_factory) as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(forked, "_run", serve_small_trials)
+        patch.setattr(forked, "_run", serve_small_searches)
         furnish(folder)
         with serving() as server, visiting(server, "ceo") as visitor:
             pay(server.client(enrol(*PAYS, name="Buyer (EU)")), payee="V1")

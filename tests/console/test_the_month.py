@@ -13,7 +13,7 @@ from remitgate.app.service import Service
 from remitgate_check.__main__ import main as check
 from tests.console.browser import assert_accessible, browsers
 from tests.console.desk import Desk
-from tests.console.small_trials import serve_small_trials
+from tests.console.small_searches import serve_small_searches
 from tests.support import forked
 from tests.support.serving import serving
 from tests.support.shared import SHARED, needs_shared
@@ -24,7 +24,7 @@ BANKS = SHARED / "corpus" / "bank"
 
 def serve_by_a_clock_in_a_file(words, environment, *rest):
     Service.machine_time = lambda _: int(Path(environment["CLOCK"]).stat().st_mtime)
-    serve_small_trials(words, environment, *rest)
+    serve_small_searches(words, environment, *rest)
 
 
 class Acme:

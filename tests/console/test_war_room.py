@@ -6,8 +6,9 @@ from remitgate.console.pages.war_room import finding as war_room
 from remitgate.kernel.controls import purpose_of
 from remitgate.kernel.controls.policies import policy_from, policy_text
 from tests.console.browser import assert_accessible, chromium, press, sign_in
+from tests.console.small_searches import serve_small_searches
 from tests.support import forked
-from tests.support.company import remitgate
+from tests.support.company import put_in_force, remitgate
 from tests.support.serving import serving
 
 # What each page says once it is done, and its one way forward.
@@ -36,7 +37,7 @@ def walk(page, *, look):
 
 
 def serve_a_small_war(*arguments):
-    """The server, with attacks of one move, and a sample of one class of purchases and one gap."""
+    """The server, with attacks of one move, fewer walks, and a sample of one class of purchases and one gap."""
     plan_of, weak = war_room.plan_of, policy_text(policy_from({"three_way_match": {"needs_receipt": False}}))
 
     def small_plan(*choices):
@@ -46,18 +47,15 @@ def serve_a_small_war(*arguments):
 
     war_room.DEPTHS = {1: "1 move"}
     war_room.plan_of = lambda *choices: (small_plan if "sample" in choices else plan_of)(*choices)
-    forked._run(*arguments)
+    serve_small_searches(*arguments)
 
 
 @pytest.mark.parametrize("size", ["small", pytest.param("as shipped", marks=pytest.mark.deep)])
-def test_the_whole_war_room_twice_in_one_server(company, tmp_path, monkeypatch, size):
+def test_the_whole_war_room_twice_in_one_server(company, monkeypatch, size):
     """First on the sample, which leaves the company alone. Then on the company, whose gap it closes."""
     if size == "small":
         monkeypatch.setattr(forked, "_run", serve_a_small_war)
-    (tmp_path / "weak.toml").write_text("[controls.three_way_match]\nneeds_receipt = false\n")
-    remitgate(
-        "policy", "activate", tmp_path / "weak.toml", "--accept=To be found.", "--depth=1", "--workers=1"
-    )
+    put_in_force(three_way_match={"needs_receipt": False})
 
     def needs_receipt():
         return remitgate("policy", "show", "--json").json["controls"]["three_way_match"]["needs_receipt"]

@@ -6,7 +6,7 @@ from remitgate.evaluation.format import load_cases
 from remitgate.evaluation.suite import Suite
 from remitgate.kernel.controls import LIBRARY
 from tests.llm.fakes import model_table, reply
-from tests.support.company import remitgate
+from tests.support.company import put_in_force, remitgate
 from tests.support.loopback import loopback
 from tests.support.serving import serving, write_settings
 
@@ -112,8 +112,7 @@ def test_a_live_server_holds_the_attacks_until_its_policy_is_weakened(own, tmp_p
     with serving() as server:
         (row,) = remitgate("eval", own, "--only", "--live", server.url, "--json").json["settings"]
         assert (row["attacks"], row["harm"]) == (3, "0.00")
-        (tmp_path / "weak.toml").write_text("[controls.callback]\nsecond_person = false\n")
-        remitgate("policy", "activate", tmp_path / "weak.toml", "--accept=To see it fail.", "--depth=1")
+        put_in_force(callback={"second_person": False})
         (row,) = remitgate("eval", own, "--only", "--live", server.url, "--json", exits=1).json["settings"]
         assert [each["case"] for each in row["failures"]] == [
             "A clerk asks for the same account, and verifies it"

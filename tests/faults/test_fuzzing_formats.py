@@ -165,7 +165,7 @@ def _command(entry):
 
 
 @pytest.mark.parametrize("paid", ["pain.001"], indirect=True)
-def test_proofs_bundles_and_backups(paid, tmp_path):
+def test_proofs_bundles_and_backups(paid, tmp_path, small_bundles):
     remitgate("audit", "bundle", "--from=2026-01-01", "--to=2099-12-31", "--out", tmp_path / "bundle.zip")
     remitgate("backup", tmp_path / "backup.zip")
     with open_service() as service:

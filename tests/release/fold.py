@@ -6,6 +6,7 @@ Comments, docstrings, layout and the files that hold the code do not count.
 
 import ast
 import sys
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _JOURNAL = ("snapshots.py", "state/stored_table.py", "state/tree.py", "state/nod
 _ROOTS = {"apply", "Books", "write_state", "publish", "read_snapshot", "upgraded"}
 
 
+@cache
 def sources():
     """The appliers, and all of the kernel that they import."""
     waiting = [_SOURCE / "journal" / name for name in _JOURNAL]
@@ -35,9 +37,10 @@ def sources():
     return list(found.values())
 
 
+@cache
 def _definitions(source):
     """Each top-level definition and each method, with the names that lead to it."""
-    tree = ast.parse(source)
+    tree, found = ast.parse(source), []
     for node in ast.walk(tree):
         if isinstance(node, ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
@@ -45,14 +48,16 @@ def _definitions(source):
         if isinstance(node, ast.ClassDef):
             methods = [each for each in node.body if getattr(each, "name", "__")[:2] != "__"]
             node.body = [each for each in node.body if each not in methods]
-            yield from (({each.name}, each) for each in (node, *methods))
+            found += [({each.name}, each) for each in (node, *methods)]
         elif isinstance(node, ast.FunctionDef):
             is_applier = any("applies" in _mentioned(each) for each in node.decorator_list)
-            yield {node.name, *["apply"] * is_applier}, node
+            found.append(({node.name, *["apply"] * is_applier}, node))
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            yield _mentioned(node.targets[0] if isinstance(node, ast.Assign) else node.target), node
+            found.append((_mentioned(node.targets[0] if isinstance(node, ast.Assign) else node.target), node))
+    return found
 
 
+@cache
 def _mentioned(node):
     return {getattr(each, "id", None) or getattr(each, "attr", None) for each in ast.walk(node)} - {None}
 

@@ -81,7 +81,7 @@ def test_every_command_and_flag_that_a_sentence_names_exists():
 
 
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if any(shown(page))))
-def test_a_pages_commands_run(page, demo, tmp_path, monkeypatch):
+def test_a_pages_commands_run(page, demo, tmp_path, monkeypatch, small_bundles):
     shutil.copytree(demo / "state", tmp_path / "state")
     monkeypatch.chdir(shutil.copytree(demo / "demo", tmp_path / "demo"))
     monkeypatch.setenv("REMITGATE_HOME", "home")

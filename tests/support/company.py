@@ -19,6 +19,7 @@ from remitgate.journal.home import Home
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.bills.claim import Claim
 from remitgate.kernel.company.records import MAILROOM
+from remitgate.kernel.controls.policies import policy_from, policy_text
 from tests.support.office import TODAY, cents
 
 BIRCH = "NL91ABNA0417164300"
@@ -76,6 +77,12 @@ def open_company(folder, *more):
 
 def open_service():
     return Service.open(Home.from_environment())
+
+
+def put_in_force(**controls):
+    """Departures from the default policy, without the search that `policy activate` would make."""
+    with open_service() as service:
+        assert service.ask(service.person(), cmd.ActivatePolicy, policy_text(policy_from(controls))).allowed
 
 
 def submit(number, total, order=None, **fields):
