@@ -1,8 +1,7 @@
-import json
-
 """What another system can enter and read with its key, and what that is worth."""
 
 import base64
+import json
 
 import pytest
 
@@ -210,7 +209,7 @@ def test_bad_input_names_its_field_and_leaves_no_trace(erp):
     assert problem(cut_short) == (422, "invalid", "body: it is not JSON, at character 10")
     with open_service() as service:  # the server may be doing work of its own meanwhile
         later = [json.loads(bytes(each.command)) for each in service.journal.entries() if each.seq > before]
-    assert [each for each in later if each["actor"]["kind"] == "service"] == []
+    assert [each for each in later if each["actor"]["kind"] != "system"] == []
     assert (
         ok(erp.post("/v1/receipts", json=a_receipt(OWN, "1"), headers=once))["order"]["received"] == "10.00"
     )

@@ -37,7 +37,7 @@ def walk(page, *, look):
 
 
 def serve_a_small_war(*arguments):
-    """The server, with attacks of one move, fewer walks, and a sample of one class of purchases and one gap."""
+    """With attacks of one move, fewer walks, and a sample of one class of purchases and one gap."""
     plan_of, weak = war_room.plan_of, policy_text(policy_from({"three_way_match": {"needs_receipt": False}}))
 
     def small_plan(*choices):
