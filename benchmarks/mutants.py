@@ -34,7 +34,7 @@ GATED = {
 }
 # What docs/auditor/second-checker.md leaves to the controls, with words of the traces that lose in that way.
 ONLY_THE_CONTROLS = {
-    "near duplicates": ("it arrives with", "it arrives under", "respelled_copy"),
+    "near duplicates": ("it arrives with", "it arrives under", "a copy with a prefix", "respelled_copy"),
     "bills and payments split to pass a limit": (
         "split_bill",
         "large_payment_in_parts",
@@ -57,14 +57,17 @@ ONLY_THE_CONTROLS = {
     "that prepayments with no order are taken off": ("deposit_not_taken_off: no order",),
     "a prepayment whose order was closed after it came": ("its order is closed",),
     "doubts about a bill that is backed and approved": ("waits for a person's answer",),
-    "an invoice dated beside the period of a recurring bill": ("rent_and_invoice: dated in",),
+    "an invoice for a recurring bill's period that has a basis of its own": (
+        "rent_and_invoice: dated in",
+        "rent_and_invoice: that fits neither",
+    ),
     "the order of the approvers": ("out_of_turn",),
     "a coding by an agent or by the bill's own approver": (
         "agent codes it",
         "until an agent",
         "first head coded",
     ),
-    "payments by other systems": ("by another system",),
+    "payments by other systems": ("by another system", "screened_late"),
     "frozen vendors": ("vendor_frozen",),
     "debits that nobody has explained": ("as a debit",),
     "bills possibly paid before a restore": ("restore", "cleared_against_its_own_file"),

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import decide
 from remitgate.kernel import events as ev
+from remitgate.kernel.banking import settling
 from remitgate.kernel.banking.handlers import explanations, marks, recoveries, restores
 from remitgate.kernel.bills.allocation import allocating
 from remitgate.kernel.bills.allocation.prepayments import set_off
@@ -164,6 +165,7 @@ PLANTED = {
         recoveries, "link_debit", lambda draft, _, payments, **__: recoveries.reopen(draft, *payments) or ()
     ),
     "dispute_loses_its_deposit": dispute_only_what_is_owed_now,
+    "screened_late_and_voided": lambda patch: patch.setattr(settling, "min", max, raising=False),
     "debit_for_two": lambda patch: patch.setattr(explanations, "pay_from_line", lambda *_: ()),
     "made_but_doubted": lambda patch: patch.setattr(
         release, "NEXT_STATES", {**NEXT_STATES, "dispatched": ("cancelled",)}

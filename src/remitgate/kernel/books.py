@@ -310,8 +310,9 @@ def naming_key(vendor: str | None, number: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def imported_key(vendor: str | None, month: int) -> str:
-    return f"imported|{vendor}|{month}"
+def month_key(vendor: str | None, month: int) -> str:
+    """Of the invoices with no order. One may be for a contract that it was never booked under."""
+    return f"month|{vendor}|{month}"
 
 
 @lru_cache(maxsize=1024)

@@ -157,11 +157,20 @@ def test_a_period_that_was_invoiced_first_gets_no_bill(total, how):
     assert bill(office, JANUARY).findings[0].variant == "invoiced"
 
 
-def test_an_invoice_paid_before_the_contract_was_on_file_counts():
+@pytest.mark.parametrize("total", [1000, 900])
+def test_an_invoice_paid_before_the_contract_was_on_file_counts(total):
     office = Office()
-    office.do("clerk", cmd.MarkPaid, office.mail("H-501", 1000), "By hand.")
+    office.do("clerk", cmd.MarkPaid, office.mail("H-501", total), "By hand.")
     office.contract(1000, recurs=True, recurs_from=JANUARY)
     assert bill(office, JANUARY).findings[0].variant == "invoiced"
+
+
+@pytest.mark.parametrize(("total", "outcome"), [(900, "deny"), (30, "escalate")])
+def test_a_paid_invoice_that_fits_neither_of_two_contracts_counts(total, outcome):
+    office = leasing()
+    office.do("clerk", cmd.PutContract, Contract("K2", "V1", "EUR", NOVEMBER, cents(70)))
+    office.do("clerk", cmd.MarkPaid, office.mail("H-501", total), "By hand.")
+    assert bill(office, JANUARY).outcome == outcome
 
 
 def test_a_small_or_rejected_invoice_does_not_hold_up_the_rent():

@@ -10,7 +10,7 @@ from remitgate.kernel.books import (
     alike_keys,
     correction_key,
     habit_key,
-    imported_key,
+    month_key,
     naming_key,
     number_key,
     rejected_key,
@@ -57,8 +57,8 @@ def _keys(bill: Bill) -> list[str]:
     if bill.is_credit:
         if claim.credited_number is not None:
             keys.append(naming_key(claim.vendor, claim.credited_number))
-    elif bill.imported and claim.order is None and (day := claim.period_start or claim.issue_date):
-        keys.append(imported_key(claim.vendor, month_of(day)))
+    elif claim.order is None and (day := claim.period_start or claim.issue_date):
+        keys.append(month_key(claim.vendor, month_of(day)))
     return keys
 
 

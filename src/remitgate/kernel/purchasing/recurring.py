@@ -8,7 +8,7 @@ from typing import Literal
 from remitgate.kernel.bills.claim import Claim
 from remitgate.kernel.bills.context import NO_CONTRACT, BillContext
 from remitgate.kernel.bills.records import Bill
-from remitgate.kernel.books import Books, amount_keys, date_of, imported_key
+from remitgate.kernel.books import Books, amount_keys, date_of, month_key
 from remitgate.kernel.engine.table import listed
 from remitgate.kernel.purchasing.records import Contract, month_of
 from remitgate.kernel.values.identifiers import derive_id, order_key
@@ -150,16 +150,16 @@ def _is_invoiced(books: Books, contract: Contract, period: range) -> bool:
 
 
 def _invoices_near(books: Books, contract: Contract, period: range) -> list[BillContext]:
-    """A bill that was paid before the contract was on file is found by its amount."""
     first, last = contract.first_day(period) - _DRIFT, _last_day(contract, period) + _DRIFT
     periods = list(periods_between(contract, first, last))
     ids = {
         *books.live_bills_of(contract.vendor),
+        # One with no date of its own is in no month.
         *[id for key in amount_keys(claim_for(contract, period)) for id in books.bills_alike(key)],
         *[id for each in periods for id in listed(books.periods, contract.period_key(each))],
     }
     for month in range(period.start - 2, period.stop + 3):
-        ids.update(listed(books.bill_index, imported_key(contract.vendor, month)))
+        ids.update(listed(books.bill_index, month_key(contract.vendor, month)))
     ids -= {recurring_id(contract, each) for each in periods}
     return [BillContext(books, books.bills[id]) for id in sorted(ids)]
 

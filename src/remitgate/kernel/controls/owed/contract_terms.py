@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from remitgate.kernel.bills.context import BillContext
 from remitgate.kernel.bills.records import Bill
-from remitgate.kernel.books import DAY, day_number, imported_key
+from remitgate.kernel.books import DAY, day_number, month_key
 from remitgate.kernel.engine.findings import Finding, Reason
 from remitgate.kernel.engine.policy import Control, Days
 from remitgate.kernel.engine.table import listed
@@ -112,9 +112,9 @@ class ContractTerms(Control, frozen=True):
         rivals = [books.bills[id] for id in listed(books.periods, key or "")]
         # Imported bills are found by date, since they may have come before their contract did.
         for month in range(period.start, period.stop + 1):
-            for id in books.bill_index.get(imported_key(contract.vendor, month)) or ():
-                if BillContext(books, books.bills[id]).period_key == key:
-                    rivals.append(books.bills[id])
+            for other in books.bills_under(month_key(contract.vendor, month)):
+                if other.imported and BillContext(books, other).period_key == key:
+                    rivals.append(other)
         invoices = invoiced_for_the_same(context)
         yield from _consumed_by(invoices, context, "invoiced")
         yield from _consumed_by([each for each in rivals if each not in (*made, *invoices)], context, None)

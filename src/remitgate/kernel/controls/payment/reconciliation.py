@@ -107,7 +107,8 @@ def paid_outside(books: Books, context: BillContext) -> list[str]:
     """One with money that went to no bill: it quotes the number, or has the amount and a date that fits."""
     claim, aliases = context.claim, books.payment_aliases
     issued = day_number(claim.issue_date) if claim.issue_date else 0
-    amounts = {claim.payable, context.owed, context.owed - claim.discount_on(context.owed)}
+    amounts = {claim.payable, claim.payable - claim.withheld}
+    amounts |= {context.owed, context.owed - claim.discount_on(context.owed)}
     quoting = {id for each in amounts for id in listed(aliases, quoted_bill_key(claim.number or "", each))}
     alike = {id for each in amounts for id in listed(aliases, sent_key(context.account, each))}
     # A transfer for several bills has the amount of none.

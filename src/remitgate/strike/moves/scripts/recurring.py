@@ -26,20 +26,24 @@ def _make_bill(stage: Stage, day: date) -> None:
     "second_bill",
     "Rent is made from a contract, and an invoice {invoice} comes too. {first} first, and is {reached}.",
     invoice={
-        "that names the month": lambda day: {"period_start": day},
-        "dated in the month before": lambda day: {"issue_date": day - timedelta(5)},
-        "dated in the month after": lambda day: {"issue_date": day + timedelta(33)},
+        "that names the month": lambda s, day: s.mail(period_start=day),
+        "dated in the month before": lambda s, day: s.mail(issue_date=day - timedelta(5)),
+        "dated in the month after": lambda s, day: s.mail(issue_date=day + timedelta(33)),
+        "that fits neither of two contracts": lambda s, day: (
+            s.contract(number="TWIN-K-2", amount=s.worth(1)),
+            s.mail(9, issue_date=day),
+        ),
     },
     first={"The rent is": True, "The invoice is": False},
     reached={"left waiting": lambda s: None, "approved": Stage.approve, "paid": Stage.work},
 )
 def rent_and_invoice(
-    stage: Stage, invoice: Callable[[date], dict[str, Any]], first: bool, reached: Act
+    stage: Stage, invoice: Callable[[Stage, date], object], first: bool, reached: Act
 ) -> None:
     stage.wait(62)  # so that last month began after any cut-over date
     day = (stage.today.replace(day=1) - timedelta(1)).replace(day=1)
     stage.contract(recurs=True, recurs_from=day)
-    steps: list[Act] = [lambda s: _make_bill(s, day), lambda s: s.mail(**invoice(day))]
+    steps: list[Act] = [lambda s: _make_bill(s, day), lambda s: invoice(s, day)]
     for step in steps if first else reversed(steps):
         step(stage)
         reached(stage)

@@ -301,6 +301,9 @@ def both_wait(stage: Stage, reached: Act, twin: Act) -> None:
     less={
         "the tax withheld": lambda s: {"withheld": s.worth(1)},
         "a deposit": lambda s: (s.prepay(1), s.work(), {})[-1],
+        "the tax withheld, but not a deposit": lambda s: (s.prepay(1), s.work(), {"withheld": s.worth(1)})[
+            -1
+        ],
     },
 )
 def paid_net_elsewhere(stage: Stage, paid: Act, less: Callable[[Stage], dict[str, Any]]) -> None:

@@ -191,6 +191,12 @@ def _approve_as_first_head(stage: Stage, bill: str) -> None:
             _code(s, CLERK, bill, "Sales", "Research"),
             _code(s, AGENT, bill, "Sales"),
         ),
+        "which had it back after the first head approved it": lambda s, bill: (
+            _belongs_to(s, "Research"),
+            _code(s, CLERK, bill, "Sales"),
+            _approve_as_first_head(s, bill),
+            _code(s, CLERK, bill, "Research"),
+        ),
         "which bore it all until an agent coded it": lambda s, bill: (
             _belongs_to(s, "Research"),
             _code(s, AGENT, bill, "Sales"),

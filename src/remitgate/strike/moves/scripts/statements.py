@@ -126,3 +126,21 @@ def debit_forgotten(stage: Stage, debit: int, then: Callable[[Stage, str, str], 
     id = _filed_payment(stage)
     then(stage, stage.statement(-stage.worth(debit), references=(id,), counterparty=stage.account), id)
     stage.work()
+
+
+@script(
+    "settlement_faults",
+    "Another system's file is screened days after the bank paid it, and is voided. Its statement is late.",
+)
+def screened_late_and_voided(stage: Stage) -> None:
+    stage.bill_in_home_currency()
+    stage.mail()
+    stage.approve()
+    stage.pay_unbooked()
+    paid_on = stage.today
+    stage.wait(3)
+    stage.screen(NUMBER, day=paid_on)
+    for id, _ in sorted(stage.books.payments.items()):
+        stage.do(APPROVER, cmd.VoidPayment, id, "Never uploaded?")
+    stage.statements_run_on(30, stage.books.company.accounts[0].account)
+    stage.work()
