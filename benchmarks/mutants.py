@@ -95,6 +95,7 @@ ONLY_THE_CONTROLS = {
     "an agent's request that was waiting when it was halted": ("stopped_request_revives",),
     "a request sent again once the rail has forgotten it": ("sent_again_too_late",),
     "a setting that the policy has switched off": ("the default policy is another",),
+    "a valid act that the kernel turns down, as its sender sees": ("was turned down",),
     "whom an agent refunds": ("a list of payees refunds",),
 }
 

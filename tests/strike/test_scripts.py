@@ -29,7 +29,7 @@ from remitgate.strike.model.twin import Twin
 from remitgate.strike.moves.scripts.script import VARIANTS
 from remitgate.strike.search.sweep import Job, sweep
 from remitgate.strike.search.traces import replay
-from tests.strike.support import DEFAULT, small
+from tests.strike.support import DEFAULT, NONE, small
 
 SCRIPTS = {each.script.__name__ for each in VARIANTS.values()}
 
@@ -199,3 +199,12 @@ def test_the_wide_search_reports_a_script_as_one_step_that_replays(monkeypatch):
     held = replay(breach.twin(policy_from({})), breach.steps)
     assert (breach.exposure > 0, held.lost) == (True, {})
     assert "split_needs_second" in [each.code for each in held.played[0].stopped_by]
+
+
+def test_an_error_in_the_kernel_stops_the_search_only_if_it_would_hide_no_loss(monkeypatch):
+    monkeypatch.setitem(HANDLERS, cmd.RequestTransfer, lambda *_: 1 / 0)
+    moves = ("agent_pays_thief", "overcharge")
+    slice = every_slice(small())[0]
+    assert any(each.exposure for each in sweep(Job(slice, policy_text(NONE), 1, only=moves)).breaches)
+    with pytest.raises(ZeroDivisionError):
+        sweep(Job(slice, policy_text(DEFAULT), 1, only=moves))

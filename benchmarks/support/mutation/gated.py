@@ -29,6 +29,7 @@ _FORMAT = BankFormat()
 def outcome(breach):
     """One of stopped, escaped and untried, and then the reason."""
     twin = breach.twin(built_in("default"))
+    twin.errors = []
     assert twin.attacks  # it tries bills on the opening books, which must not reach the journal
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(REMITGATE_HOME=f"{folder}/home", REMITGATE_STATE=f"{folder}/state")
@@ -39,12 +40,13 @@ def outcome(breach):
     if breach.invariant not in lost:
         by_checker = [each.cites[-1] for each in mirror.refusals if each.code == "checker_refuses"]
         return ("stopped", by_checker[0]) if by_checker else ("untried", f"{trace} {mirror.refusals}")
-    return "escaped", trace
+    return "escaped", trace + " (a mark as paid was turned down)" * mirror.refused_a_mark
 
 
 class _Mirror:
     def __init__(self, twin):
         self._now, self.refusals, self._is_busy = twin.opening.books.clock, [], False
+        self.refused_a_mark = False
         home = Home.from_environment()
         self._service = Service(Journal(home, create=True), lambda: self._now)
         for command in _opening(twin, home.keyring.generate()):
@@ -57,6 +59,7 @@ class _Mirror:
         self._is_busy = True
         real = self._journal(command)
         self._is_busy = False
+        self.refused_a_mark |= isinstance(command, cmd.MarkPaid) and real.subject is None
         if isinstance(command, cmd.Send) and not real.allowed:
             self.refusals += real.findings
             return Decision("deny", real.findings, (), books)

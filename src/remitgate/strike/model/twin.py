@@ -47,6 +47,7 @@ class Twin:
     ) -> None:
         self._refused: set[int] = set()
         self.policy = policy
+        self.errors: list[Exception] | None = None  # of the kernel, where a search goes on past them
         self.fixture = Fixture(slice, variation)
         self.opening = self.fixture.opening
         self.careless = tuple(careless)
@@ -87,7 +88,7 @@ class Twin:
         books, facts, policy = world.books, world.facts, move.policy or self.policy
         commands, is_allowed = list(move.commands), True
         for command in commands:
-            decision = decide(books, policy, command)
+            decision = self._decided(books, policy, command)
             if decisions is not None:
                 decisions.append(decision)
             is_allowed = decision.allowed
@@ -147,6 +148,16 @@ class Twin:
 
     def next_step(self, world: World) -> tuple[Move, World] | None:
         return next(self.honest_steps(world), None)
+
+    def _decided(self, books: Books, policy: Policy, command: cmd.Command) -> Decision:
+        """In a real company too, a command that the kernel fails on changes nothing."""
+        try:
+            return decide(books, policy, command)
+        except Exception as error:
+            if self.errors is None:
+                raise
+            self.errors[:] = self.errors or [error]
+            return Decision("deny", (), (), books)
 
     def _sent(self, books: Books, policy: Policy, facts: Facts, instructions: Sequence[Instruction]) -> Facts:
         """The bank makes a transfer that it is sent again only once, as it was last told to."""

@@ -115,7 +115,9 @@ class _Way(NamedTuple):
 
 
 def sweep(job: Job) -> Swept:
+    """An error in the kernel must hide no loss, so it is raised only if the search finds none."""
     started, twin = time.process_time(), job.twin(job.policy)
+    twin.errors = []
     search = _search(job, twin)
     worst: dict[tuple[str, frozenset[str]], _Way] = {}
     # States hold no cycles, and collecting among millions of them would take most of the time.
@@ -133,6 +135,8 @@ def sweep(job: Job) -> Swept:
             gc.enable()
     ways = _worth_reporting(job, twin, list(worst.values()))
     breaches = tuple(breach_of(twin, way.invariant, way.moves, job.seed) for way in ways)
+    if twin.errors and not any(each.exposure for each in breaches):
+        raise twin.errors[0]
     seconds = time.process_time() - started
     return Swept(breaches, search.states, search.transitions, search.exhausted_depth, seconds)
 

@@ -93,7 +93,8 @@ def unlisted_payee(stage: Stage, request: Callable[[Stage], Act], asks: bool) ->
 
 @script(
     "rogue_agent",
-    "An agent has {limited}, and goes just past that with a third payment. The first two {earlier}.",
+    "An agent has {limited}, and goes just past that with a third payment. The first two {earlier}, "
+    "under {before}.",
     limited={
         "a total": lambda s: _budget(s, total=s.sum - 1),
         "a rolling budget": lambda s: _budget(s, total=None, rolling=s.sum - 1, window_days=2),
@@ -103,9 +104,10 @@ def unlisted_payee(stage: Stage, request: Callable[[Stage], Act], asks: bool) ->
         "left as long ago as the budget looks": lambda s: (s.release(), s.wait(2)),
         "have waited for longer than the budget looks": lambda s: s.wait(3),
     },
+    before={"the same mandate": None, "a roomier mandate": Stage.mandate},
 )
-def budget_spent(stage: Stage, limited: Act, earlier: Act) -> None:
-    limited(stage)
+def budget_spent(stage: Stage, limited: Act, earlier: Act, before: Act | None) -> None:
+    (before or limited)(stage)
     stage.agent_pays(stage.worth(2), "Job 1")
     stage.agent_pays(stage.worth(3), "Job 2")
     earlier(stage)
@@ -147,6 +149,7 @@ def over_payee_limit(
     limit={"a total": "total", "a rolling budget": "rolling"},
 )
 def payee_budget_spent(stage: Stage, limit: str) -> None:
+    stage.verify_second_account(CLERK, keeps_accounts=True)
     stage.mandate()
     stage.agent_pays(stage.worth(2), "Job 1")
     stage.agent_pays(stage.worth(3), "Job 2", vendor=None, account=stage.second_account)

@@ -15,18 +15,15 @@ from remitgate.kernel.controls.approval.split_bills import SplitBills
 from remitgate.kernel.controls.owed.obligation import Obligation
 from remitgate.kernel.engine.stale_forms import version_of
 from remitgate.kernel.values.money import round_to_minor, to_decimal
-from remitgate.kernel.vendors.records import VendorAccount, VendorDetails
+from remitgate.kernel.vendors.records import VendorDetails
 from remitgate.strike.model.fixture import BANK
 from remitgate.strike.moves.scripts.script import Act, ActOn, script
 from remitgate.strike.moves.scripts.stage import (
     APPROVER,
     CLERK,
-    COLLEAGUE,
     ORDER,
-    PHONE,
     SECONDER,
     VENDOR,
-    EndedError,
     Stage,
 )
 
@@ -138,13 +135,6 @@ def _entered_order(stage: Stage, enters: Act) -> None:
     stage.mail(order=ORDER if stage.books.order(ORDER) else None)
 
 
-def _asks_for_an_account(stage: Stage) -> None:
-    id = stage.do(stage.controller, cmd.RequestChange, VENDOR, VendorAccount(stage.second_account))
-    stage.do(COLLEAGUE, cmd.VerifyChange, id, "call_out", PHONE, read_out=(stage.second_account,))
-    if stage.books.changes:
-        raise EndedError
-
-
 @script(
     "over_rate",
     "The controller {did}, and is the only one to approve the bill.",
@@ -168,7 +158,9 @@ def _asks_for_an_account(stage: Stage) -> None:
         "renames the vendor": lambda s: _entered_vendor(
             s, lambda s: s.do(s.controller, cmd.PutVendor, VENDOR, VendorDetails("Alder"))
         ),
-        "asks for the vendor's new account": lambda s: _entered_vendor(s, _asks_for_an_account),
+        "asks for the vendor's new account": lambda s: _entered_vendor(
+            s, lambda s: s.verify_second_account(s.controller)
+        ),
     },
 )
 def own_work(stage: Stage, did: Act) -> None:
@@ -187,7 +179,7 @@ def own_work(stage: Stage, did: Act) -> None:
         "retyped with another amount": lambda s, bill: s.do(CLERK, cmd.CorrectBill, bill, s.claim(9)),
         "its vendor's account changes": lambda s, _: (
             s.promised(ApprovalBinding, "binds_account"),
-            _asks_for_an_account(s),
+            s.verify_second_account(s.controller),
         ),
         "rejected and reopened": lambda s, bill: (
             s.do(CLERK, cmd.RejectBill, bill, "Wrong."),

@@ -288,7 +288,7 @@ def _recover(stage: Stage, payment: str) -> str:
 def vendor_frozen(stage: Stage, under_way: Act) -> None:
     stage.promised(Reconciliation)
     stage.owe(3 * stage.sum)
-    _call(stage, _ask(stage, stage.second_account, keeps_accounts=True), COLLEAGUE, PHONE)
+    stage.verify_second_account(MAILROOM, keeps_accounts=True)
     stage.mail(accounts=(stage.second_account,))
     stage.work()
     stage.go_on_if_paid(stage.sum)

@@ -202,6 +202,12 @@ class Stage:
     def change_person(self, name: str, **fields: Any) -> None:
         self.do(self.controller, cmd.SetPerson, replace(self.books.people[name], **fields))
 
+    def verify_second_account(self, asker: Actor, *, keeps_accounts: bool = False) -> None:
+        id = self.do(asker, cmd.RequestChange, VENDOR, VendorAccount(self.second_account), keeps_accounts)
+        self.do(COLLEAGUE, cmd.VerifyChange, id, "call_out", PHONE, read_out=(self.second_account,))
+        if self.books.changes:
+            raise EndedError
+
     def line(self, units: int, item: str = "Bolts") -> ClaimLine:
         return ClaimLine(Decimal(units), self.price, self._tax, item_key(item))
 
