@@ -14,11 +14,10 @@ from tests.console.visitors import sessions
 
 # The first is Chromium without its windows, and takes half the time.
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# These spare processes, a new frame for each page, and the optimising of scripts that run once.
+# These spare processes, an emulated graphics card, and a new frame for each page.
 _FLAGS = (
     "--disable-gpu",
     "--disable-software-rasterizer",
-    "--js-flags=--no-opt --no-maglev --min-semi-space-size=32",
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",
     "--disable-features=RenderDocument,PaintHolding,HttpsUpgrades",
@@ -74,7 +73,6 @@ def browsers():
         def open_page():
             page = browser.new_page()
             page.set_default_timeout(60_000)
-            page.add_init_script(f"window.loadAxe = () => {{{AXE_SCRIPT}\n}}")  # so that it is compiled once
             page.on("pageerror", lambda error: errors.append(error))
             page.on("console", lambda said: "Content Security" in said.text and errors.append(said.text))
             return page
@@ -113,7 +111,7 @@ def assert_accessible(page):
     for scheme, width, _ in _VIEWS if os.environ.get("SCREENSHOTS") else ():
         _view(page, scheme, width)
         save_picture(page, f"{page.url.split('/', 3)[3][:60]} {width}")
-    page.evaluate("loadAxe()")
+    _load_axe(page)
     folded = page.evaluate_handle("[...document.querySelectorAll('details:not([open])')]")
     folded.evaluate("all => all.forEach(each => each.open = true)")
     for scheme, width, rules in _VIEWS:
@@ -124,6 +122,14 @@ def assert_accessible(page):
     assert not (unreachable := page.evaluate(_UNREACHABLE)), f"{page.url}: no keyboard reaches {unreachable}"
     folded.evaluate("all => all.forEach(each => each.open = false)")
     page.set_viewport_size({"width": 1280, "height": 800})
+
+
+def _load_axe(page):
+    """Later pages get it as a script of their own, which Chromium compiles only once."""
+    if not page.evaluate("'loadAxe' in window"):
+        page.add_init_script(script := f"void (window.loadAxe = () => {{{AXE_SCRIPT}\n}})")
+        page.evaluate(script)
+    page.evaluate("loadAxe()")
 
 
 def _view(page, scheme, width):
