@@ -1,11 +1,9 @@
 """Smaller searches, for tests that only pass through one. A job's process imports this module."""
 
-import time
 from functools import partial
 
 from remitgate.app.accounting import audit_bundle
 from remitgate.app.company import policy_changes
-from remitgate.app.strike import strike_jobs
 from remitgate.console.web.jobs import Jobs
 from remitgate.strike.model.slices import cut
 from remitgate.strike.repair import proof, synthesis
@@ -24,12 +22,3 @@ def _made_small(work, progress):
     audit_bundle._STRIKE_DEPTH = 1
     proof._WALKS, synthesis._WALKS = proof._WALKS[:40], synthesis._WALKS[:40]
     return work(progress)
-
-
-def serve_without_attacking(*arguments):
-    strike_jobs.attack = _wait
-    forked._run(*arguments)
-
-
-def _wait(*_):
-    time.sleep(600)
