@@ -71,7 +71,7 @@ def test_a_rate_is_typed_or_imported_and_a_leap_needs_a_reason(ceo):
     day = books().rates["GBP"][0].day
     file = ("r.csv", f"date,currency,rate\n{day},GBP,11.5\n")
     refused = ceo.submit("/setup/rates", "/setup/rates/import", file=file)
-    assert "choose “Per foreign unit”" in refused.errors["file"]
+    assert "say that they are per foreign unit." in refused.errors["file"]
     refused = refused.form("/setup/rates/import").send(per="unit")
     assert list(refused.errors) == ["reason"]
     refused.form("/setup/rates/import").send(reason="Revalued").confirm()
