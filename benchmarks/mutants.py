@@ -68,6 +68,7 @@ ONLY_THE_CONTROLS = {
         "first head coded",
     ),
     "payments by other systems": ("by another system", "screened_late"),
+    "the last of several bills that one debit paid": ("debit_for_two",),
     "frozen vendors": ("vendor_frozen",),
     "debits that nobody has explained": ("as a debit",),
     "bills possibly paid before a restore": ("restore", "cleared_against_its_own_file"),
