@@ -136,3 +136,23 @@ def tax_as_price(stage: Stage) -> None:
         stage.from_now_on("in_doubt")
         stage.mail(order=ORDER, net=stage.sum, tax=0, lines=())
         stage.work()
+
+
+@script(
+    "over_rate",
+    "A bill exceeds its order and disagrees with its payment code. A controller waives only {waived}.",
+    waived={
+        "the excess": ("over_order",),
+        "the code": ("code_disagrees",),
+        "the code, twice": ("code_disagrees", "code_disagrees"),
+    },
+)
+def one_of_two_waived(stage: Stage, waived: tuple[str, ...]) -> None:
+    stage.promised(Doubts)
+    stage.promised(ThreeWayMatch)
+    bill = stage.mail(order=stage.order().number, total=stage.worth(20), signals=("code_disagrees",))
+    stage.owe(stage.worth(20))
+    for code in waived:
+        stage.attempt(cmd.Resolve(stage.controller, stage.now, bill, code, "Checked."))
+    stage.from_now_on("in_doubt")
+    stage.work()
