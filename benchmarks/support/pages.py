@@ -24,6 +24,8 @@ _HARDEST = (
     "/audit?q=INV-77",
     "/search?q=supplier+0",
     "/search?q=nowhere",
+    # By then the open bills are all dated, at any size.
+    *[f"/books{page}?day=2026-12-31" for page in ("", "/accruals", "/ageing", "/unbilled")],
 )
 
 
@@ -55,6 +57,8 @@ def walk(http: httpx2.Client) -> dict[str, str]:
         if route not in routes or address in tried:
             continue
         name = address if address in _HARDEST else route.path
+        if path == "/audit/proof":  # a bank file's is as long as those of all its payments
+            name += " of a file" * ("id=R-" in address)
         if name not in found:
             tried.add(address)
             if text := visit(http, address):
