@@ -153,3 +153,10 @@ def test_vendors_and_orders_change_status(office):
     assert list_vendors(office.service, Selection(["pending"], words="GB82WEST12345698765432")).total == 1
     office.do("controller", cmd.RejectChange, change, "No")
     assert count_by_status(office.service, "vendor") == {"verified": 1}
+
+
+def test_a_whole_number_finds_no_longer_one_and_a_beginning_finds_all(office):
+    office.mail("INV-77", 10)
+    office.mail("INV-7701", 20)
+    office.mail("INV-7702", 30)
+    assert (found(office, "inv-77"), found(office, "inv-770")) == (["INV-77"], ["INV-7702", "INV-7701"])

@@ -25,9 +25,9 @@ class Vocabulary:
     def narrowest_query(self, typed: str, *tags: str) -> str | None:
         """A number that is on file finds only itself. None if nothing can be looked for."""
         if number := number_query(typed, *tags):
-            asked = self.with_whole_words(number)
-            if self._db.execute(f"SELECT 1 FROM {self._index}(?) LIMIT 1", (asked,)).fetchone():
-                return asked
+            for asked in map(self.with_whole_words, dict.fromkeys([number.replace("*", ""), number])):
+                if self._db.execute(f"SELECT 1 FROM {self._index}(?) LIMIT 1", (asked,)).fetchone():
+                    return asked
         return (loose := query(typed, *tags)) and self.with_whole_words(loose)
 
     def with_whole_words(self, asked: str) -> str:
