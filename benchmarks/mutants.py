@@ -41,8 +41,15 @@ ONLY_THE_CONTROLS = {
         "earlier part",
         "agent_splits",
         "threshold_split",
+        "automatic_in_parts",
     ),
-    "line prices": ("padded_lines", "line_billed_twice", "over_rate:", "line_beyond_tolerance"),
+    "line prices": (
+        "padded_lines",
+        "line_billed_twice",
+        "over_rate:",
+        "line_beyond_tolerance",
+        "dispute_excuses_too_much",
+    ),
     "the vendor's tolerance allowance": ("beyond_allowance",),
     "the cut-over date": ("cut-over",),
     "bills that cite several orders": ("several_orders:", "imported on one bill"),
@@ -97,6 +104,7 @@ ONLY_THE_CONTROLS = {
     "a request sent again once the rail has forgotten it": ("sent_again_too_late",),
     "a setting that the policy has switched off": ("the default policy is another",),
     "a valid act that the kernel turns down, as its sender sees": ("was turned down",),
+    "a controller's word that a credit is a payment come back": ("is explained as its return",),
     "whom an agent refunds": ("a list of payees refunds",),
 }
 

@@ -154,3 +154,12 @@ def dispute_excuses_too_much(stage: Stage) -> None:
     dearer = replace(stage.line(4), unit_price=2 * stage.price)
     _dispute(stage, stage.mail(order=stage.order().number, **stage.itemised(dearer)), 3)
     stage.work()
+
+
+@script("over_rate", "More of a dispute is released than it held, and then a further part is disputed.")
+def released_beyond_dispute(stage: Stage) -> None:
+    stage.owe(stage.worth(7))
+    _dispute(stage, bill := stage.mail(), 1)
+    stage.attempt(cmd.ReleaseDispute(APPROVER, stage.now, bill, "Mended.", stage.worth(2)))
+    _dispute(stage, bill, 3)
+    _ask_for_all(stage, bill)

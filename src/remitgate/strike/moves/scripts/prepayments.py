@@ -207,3 +207,17 @@ def deposit_unapproved(stage: Stage, marked: ActOn) -> None:
     marked(stage, stage.mail(order=stage.order().number))
     stage.from_now_on("unapproved")
     stage.pay()
+
+
+@script(
+    "second_bill",
+    "A deposit is {reached}. The final bill is imported, and so sets nothing off.",
+    reached=_REACHED,
+)
+def deposit_and_import(stage: Stage, reached: Act) -> None:
+    stage.owe(stage.sum, rounding=1)
+    stage.order()
+    stage.prepay(order=ORDER)
+    reached(stage)
+    stage.do(CLERK, cmd.ImportBill, stage.claim(order=ORDER))
+    stage.work()
