@@ -133,7 +133,14 @@ def small_bundles(monkeypatch):
 
 
 @pytest.fixture
-def searches_shared(monkeypatch, fewer_walks):
+def few_scripts(monkeypatch):
+    from tests.strike.support import FEW_SCRIPTS
+
+    monkeypatch.setattr("remitgate.strike.moves.scripts.VARIANTS", FEW_SCRIPTS)
+
+
+@pytest.fixture
+def searches_shared(monkeypatch, fewer_walks, few_scripts):
     """Commands search in this process and, as the clock stands still, never make the same search twice."""
     from tests.strike.support import REMEMBERED
 

@@ -169,7 +169,7 @@ def test_the_ledger_balances(company, tmp_path):
     assert balances == {"expenses": 300, "payables": 0, "in_transit": -300}
 
 
-def test_a_shown_policy_can_be_edited_and_activated(company, tmp_path):
+def test_a_shown_policy_can_be_edited_and_activated(company, tmp_path, few_scripts):
     bill, policy = submit("1", 12000, "PO-3"), remitgate("policy", "show").out
     assert policy == remitgate("policy", "show", "default").out
     (tmp_path / "policy.toml").write_text(policy.replace('named_above = "10000"', "named_above = 15000"))

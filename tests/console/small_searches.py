@@ -6,7 +6,10 @@ from remitgate.app.accounting import audit_bundle
 from remitgate.app.company import policy_changes
 from remitgate.console.web.jobs import Jobs
 from remitgate.strike.model.slices import cut
+from remitgate.strike.moves import scripts
 from remitgate.strike.repair import proof, synthesis
+from remitgate.strike.search import runners
+from tests.strike.support import FEW_SCRIPTS
 from tests.support import forked
 
 
@@ -21,4 +24,6 @@ def _made_small(work, progress):
     policy_changes.every_slice = lambda surveyed: cut(surveyed)[:1]
     audit_bundle._STRIKE_DEPTH = 1
     proof._WALKS, synthesis._WALKS = proof._WALKS[:40], synthesis._WALKS[:40]
+    scripts.VARIANTS = FEW_SCRIPTS
+    runners._usable_cores = lambda: 1
     return work(progress)

@@ -11,7 +11,9 @@ import remitgate.console.pages
 from remitgate.console.auth.credentials import totp_of
 from remitgate.console.auth.throttle import Throttle
 from remitgate.console.routes import ROUTES
+from tests.console.small_searches import serve_small_searches
 from tests.console.visitors import sessions, visiting
+from tests.support import forked
 from tests.support.company import open_company, open_service, remitgate, submit
 from tests.support.serving import enrol, last_entry, serving, shared_home
 
@@ -151,7 +153,8 @@ EXPECTED = {(line.split()[0], path): roles for roles, line in ADMITS for path in
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    with shared_home(tmp_path_factory) as folder:
+    with shared_home(tmp_path_factory) as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forked, "_run", serve_small_searches)
         open_company(folder)
         for role in EVERYONE:
             remitgate("people", "add", role, "--role", role)

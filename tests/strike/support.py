@@ -5,6 +5,7 @@ from remitgate.sample.books import SampleBooks
 from remitgate.strike.model.slices import cut
 from remitgate.strike.model.survey import survey
 from remitgate.strike.model.twin import Twin
+from remitgate.strike.moves.scripts.script import VARIANTS
 from remitgate.strike.search.campaign import SearchOptions, strike
 from remitgate.strike.search.probing import Probe
 from remitgate.strike.search.runners import InProcess, Remembering
@@ -15,6 +16,10 @@ DEFAULT, LEGACY, NONE = map(built_in, ("default", "legacy", "none"))
 
 # Many repairs end at the same policy. Not for a test that patches the code, or compares one run with another.
 REMEMBERED = SearchOptions(Remembering(InProcess()))
+
+
+# One variant of each script, for tests of what is built around a search. `test_scripts.py` plays them all.
+FEW_SCRIPTS = dict({each.script: (kind, each) for kind, each in reversed(VARIANTS.items())}.values())
 
 
 @cache

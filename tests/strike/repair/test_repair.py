@@ -15,7 +15,7 @@ from remitgate.strike.repair.synthesis import Synthesis
 from tests.strike.support import DEFAULT, REMEMBERED, remembered, sample, small, without
 from tests.support.office import OTHER, Office
 
-pytestmark = pytest.mark.usefixtures("fewer_walks")
+pytestmark = pytest.mark.usefixtures("fewer_walks", "few_scripts")
 
 
 def synthesised(policy, proposer=None, surveyed=None, depth=1):
