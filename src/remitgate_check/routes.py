@@ -21,9 +21,12 @@ def code(facts: Facts, act: Act) -> None:
     bill, is_import = facts.get("bill", act.label), act.fields["type"] == "ImportBill"
     shares = act.fields.get("coding", act.fields).get("shares")
     if bill and shares and ":" not in act.by and not (is_import and bill.get("coded_here")):
-        bill.update(
-            parts=[[each.get("department"), each["account"]] for each in shares], coded_here=not is_import
-        )
+        parts = [[each.get("department"), each["account"]] for each in shares]
+        if bill.get("words") and {each for each, _ in bill.get("parts", parts)} != {
+            each for each, _ in parts
+        }:
+            bill["moved"] = True  # so whoever spoke for it may be another department's head
+        bill.update(parts=parts, coded_here=not is_import)
 
 
 def unbilled_is_routed(facts: Facts, act: Act, sent: Json, payment: Json) -> Iterator[str]:
@@ -55,7 +58,7 @@ def bill_is_routed(
     cases = [case for each in amounts for case in _cases(facts, act, sent, payment, parts, rates, each, bill)]
     is_shared = {(each or "").casefold() for each, _ in parts} != {(usual or "").casefold()}
     needs_heads = (
-        is_shared
+        (is_shared or bill.get("moved"))
         and "parts" in bill
         and bill["attested"]
         and not bill.get("imported")

@@ -47,6 +47,13 @@ def moved(office):
     return id
 
 
+def coded_back(office):
+    office.code(id := office.mail("1", 300), ("6000", 1, "Marketing"))
+    office.approve(id, "mia")
+    office.code(id, ("6000",))
+    return id
+
+
 def new_vendors(office):
     office.new_vendor("V3")
     return office.ordered_bill("1", 10, vendor="V3")
@@ -57,6 +64,7 @@ ROUTED = [
     (LARGE_BILLS, ordered, "sam"),
     (LARGE_BILLS, foreign, "cfo"),
     ("", coded(("6000", 2, "Sales"), ("6000", 1, "Marketing")), "sam"),
+    ("", coded_back, "sam"),
     (route('bill.account == "6100"', "legal"), coded(("6100",)), "legal"),
     (route('bill.account == "6100"', "legal"), coded(("6000",), by=AGENT), "legal"),
     (route('bill.department != "Sales"', "legal"), moved, "legal"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import remitgate_check
 from remitgate_check.facts import FACTS_VERSION
 
-FINGERPRINTS = {1: "3219cde67aee63e7", 2: "493a17cf19d55171"}
+FINGERPRINTS = {1: "3219cde67aee63e7", 2: "6f81b8cbb33bfcdc"}
 NOT_FOLDING = ("__init__", "__main__", "evidence")
 
 

@@ -40,26 +40,28 @@ def outcome(breach):
     if breach.invariant not in lost:
         by_checker = [each.cites[-1] for each in mirror.refusals if each.code == "checker_refuses"]
         return ("stopped", by_checker[0]) if by_checker else ("untried", f"{trace} {mirror.refusals}")
-    return "escaped", trace + " (a mark as paid was turned down)" * mirror.refused_a_mark
+    return "escaped", trace + " (a mark as paid was turned down)" * bool(mirror.refused_marks)
 
 
 class _Mirror:
     def __init__(self, twin):
         self._now, self.refusals, self._is_busy = twin.opening.books.clock, [], False
-        self.refused_a_mark = False
+        self.refused_marks = 0
         home = Home.from_environment()
         self._service = Service(Journal(home, create=True), lambda: self._now)
         for command in _opening(twin, home.keyring.generate()):
             self._journal(command)
 
     def __call__(self, books, policy, command):
+        is_mark = isinstance(command, cmd.MarkPaid) and not self._is_busy
+        self.refused_marks += is_mark  # until it is taken, since the kernel may also fail on it
         decision = decide(books, policy, command)
         if self._is_busy:
             return decision
         self._is_busy = True
         real = self._journal(command)
         self._is_busy = False
-        self.refused_a_mark |= isinstance(command, cmd.MarkPaid) and real.subject is None
+        self.refused_marks -= is_mark and real.subject is not None
         if isinstance(command, cmd.Send) and not real.allowed:
             self.refusals += real.findings
             return Decision("deny", real.findings, (), books)
