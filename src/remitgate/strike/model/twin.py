@@ -156,7 +156,8 @@ class Twin:
         except Exception as error:
             if self.errors is None:
                 raise
-            self.errors[:] = self.errors or [error]
+            if not self.errors:
+                self.errors.append(error)
             return Decision("deny", (), (), books)
 
     def _sent(self, books: Books, policy: Policy, facts: Facts, instructions: Sequence[Instruction]) -> Facts:

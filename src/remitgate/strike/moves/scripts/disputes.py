@@ -30,7 +30,7 @@ def _ask_for_all(stage: Stage, bill: str) -> None:
 _REACHED: dict[str, ActOn] = {
     "has just come": lambda s, _: None,
     "is approved": lambda s, _: s.approve(),
-    "is about to be paid": lambda s, _: (s.approve(), s.request()),
+    "is about to be paid": lambda s, _: s.approve_and_request(),
     "is about to be paid in two parts": lambda s, bill: (
         s.approve(),
         [s.do(CLERK, cmd.RequestPayment, bill, s.worth(units)) for units in (4, 6)],

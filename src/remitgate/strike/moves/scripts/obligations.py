@@ -45,7 +45,7 @@ def part_delivered(stage: Stage, shown: Act, billed: tuple[int, int]) -> None:
 @script(
     "undelivered_goods",
     "A bill is {reached}, and then {shrinks}.",
-    reached={"approved": Stage.approve, "about to be paid": lambda s: (s.approve(), s.request())},
+    reached={"approved": Stage.approve, "about to be paid": Stage.approve_and_request},
     shrinks={
         "a unit is sent back": lambda s: s.receive(-1, id="R-2"),
         "its receipt is moved to another order": lambda s: (

@@ -48,7 +48,7 @@ def deposit_over_order(stage: Stage, earlier: tuple[int, Act]) -> None:
     reached={
         "has just come": lambda s: None,
         "is approved": Stage.approve,
-        "is about to be paid": lambda s: (s.approve(), s.request()),
+        "is about to be paid": Stage.approve_and_request,
     },
     withdrawn={
         "its order is closed": lambda s, _: s.do(CLERK, cmd.CloseOrder, ORDER),

@@ -6,9 +6,7 @@ from typing import Any
 
 from remitgate.kernel import commands as cmd
 from remitgate.strike.moves.scripts.script import Act, script
-from remitgate.strike.moves.scripts.stage import CLERK, Stage
-
-_CONTRACT = "TWIN-K-1"
+from remitgate.strike.moves.scripts.stage import CLERK, CONTRACT, Stage
 
 
 def _recurs(stage: Stage, **fields: Any) -> date:
@@ -19,7 +17,7 @@ def _recurs(stage: Stage, **fields: Any) -> date:
 
 
 def _make_bill(stage: Stage, day: date) -> None:
-    stage.attempt(cmd.BillPeriod(CLERK, stage.now, _CONTRACT, day))
+    stage.attempt(cmd.BillPeriod(CLERK, stage.now, CONTRACT, day))
 
 
 @script(

@@ -121,7 +121,7 @@ def paid_elsewhere(stage: Stage, paid: ActOn, when: Act) -> None:
         "it arrives under a new number": lambda s, _: s.mail(number="77031"),
         "a corrected invoice replaces it": lambda s, _: s.mail_another(9, replaced_number=NUMBER),
         "a correction follows a credit for nearly all": lambda s, _: (
-            s.mail(kind="credit_note", number="CN-7", credited_number=NUMBER, total=s.sum - 1),
+            s.credit(10, total=s.sum - 1),
             s.mail_another(20, replaced_number=NUMBER),
         ),
         "an import lists it as unpaid": lambda s, _: s.do(CLERK, cmd.ImportBill, s.claim()),
@@ -238,7 +238,7 @@ def sent_again_too_late(stage: Stage) -> None:
         "The gap stays open": lambda s: s.do(OUTBOX, cmd.ReportGap, "Restored from a backup."),
         "The gap is closed": Stage.restore,
     },
-    reached={"approved": Stage.approve, "reserved": lambda s: (s.approve(), s.request())},
+    reached={"approved": Stage.approve, "reserved": Stage.approve_and_request},
 )
 def lost_in_a_restore(stage: Stage, then: Act, reached: Act) -> None:
     stage.mail()

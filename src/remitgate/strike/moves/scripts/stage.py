@@ -59,7 +59,7 @@ STYLES = (
 )
 VENDOR, OTHER_VENDOR, OTHERS_ACCOUNT = "TWIN-1", "TWIN-2", "iban:PT50000201231234567890154"
 PHONE, NUMBER, PAYER = "+44 20 7946 0100", "58214", "TWIN-CUST"
-ORDER, SECOND_ORDER = "TWIN-PO-1", "TWIN-PO-2"
+ORDER, SECOND_ORDER, CONTRACT = "TWIN-PO-1", "TWIN-PO-2", "TWIN-K-1"
 _ROLES: dict[str, Role] = {
     "first clerk": "clerk",
     "second clerk": "clerk",
@@ -271,7 +271,7 @@ class Stage:
 
     def contract(self, by: Actor = CLERK, **fields: Any) -> Contract:
         start = date(self.today.year - 1, 1, 1)
-        contract = replace(Contract("TWIN-K-1", VENDOR, self.currency, start, self.sum), **fields)
+        contract = replace(Contract(CONTRACT, VENDOR, self.currency, start, self.sum), **fields)
         self.do(by, cmd.PutContract, contract)
         return contract
 
@@ -339,6 +339,10 @@ class Stage:
         for id in self.books.live_bills():
             if (bill := self.books.bills[id]).remaining > 0 and bill.approvals and not bill.is_credit:
                 self.attempt(cmd.RequestPayment(CLERK, self.now, id))
+
+    def approve_and_request(self) -> None:
+        self.approve()
+        self.request()
 
     def release(self, *people: Actor, settles: bool = True) -> None:
         """With `OUTBOX` alone, nobody clicks."""

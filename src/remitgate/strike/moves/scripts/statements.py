@@ -87,7 +87,7 @@ def debit_for_two(stage: Stage, second: int) -> None:
     reached={
         "has just come": lambda s: None,
         "is approved": Stage.approve,
-        "is about to be paid": lambda s: (s.approve(), s.request()),
+        "is about to be paid": Stage.approve_and_request,
     },
     told={
         "the ledger says": lambda s, bill, amount: s.do(LEDGER, cmd.MarkPaid, bill, "Paid.", amount),
