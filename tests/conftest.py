@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from remitgate.journal.home import Home
 from remitgate.kernel.books import DAY
+from remitgate.kernel.controls.policies import policy_from_text
 from tests.support.certificates import write_certificate
 from tests.support.company import open_company
 from tests.support.office import Office
@@ -85,6 +86,14 @@ def _live_in(folder, monkeypatch):
 def _own_folders(tmp_path, monkeypatch):
     """No test may touch the real home or checkpoints of whoever runs it."""
     _live_in(tmp_path, monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def _own_policies():
+    """Policies bind their hooks when they are built, so a planted bug would outlive its test in one."""
+    policy_from_text.cache_clear()
+    yield
+    policy_from_text.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -279,9 +279,8 @@ def open_books():
     ],
 )
 def test_what_a_broken_kernel_allows_stays_behind_and_its_signed_journal_is_refused(
-    company, tmp_path, monkeypatch, request, plant
+    company, tmp_path, monkeypatch, plant
 ):
-    request.addfinalizer(policy_from_text.cache_clear)
     bad, fault = plant(monkeypatch)
     for id in (bad, submit("1", 100, "PO-1")):
         assert ask(cmd.Approve, id).allowed
@@ -296,8 +295,7 @@ def test_what_a_broken_kernel_allows_stays_behind_and_its_signed_journal_is_refu
     assert fault in check(bundle(tmp_path / "bundle.zip"))
 
 
-def test_writing_a_file_again_does_not_hide_what_was_wrong_with_it(company, tmp_path, monkeypatch, request):
-    request.addfinalizer(policy_from_text.cache_clear)
+def test_writing_a_file_again_does_not_hide_what_was_wrong_with_it(company, tmp_path, monkeypatch):
     bad, fault = amount_guard_skipped_with_lines(monkeypatch)
     ask(cmd.Approve, bad)
     monkeypatch.setattr(Transaction, "second_opinion", lambda *_: {})

@@ -14,12 +14,6 @@ PAYEE = "an agent pays no payee more than its mandate allows that payee"
 APPROVED = "what leaves was approved as it leaves, by enough people with the right"
 
 
-@pytest.fixture(autouse=True)
-def _own_policies():
-    yield
-    policy_from_text.cache_clear()
-
-
 @pytest.mark.parametrize(
     ("terms", "broken"),
     [({"payees": (PayeeBudget("V1", total=60_00),)}, PAYEE), ({"approval_above": 60_00}, APPROVED)],

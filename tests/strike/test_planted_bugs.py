@@ -11,7 +11,7 @@ from remitgate.kernel.controls.approval.separation_of_duties import SeparationOf
 from remitgate.kernel.controls.owed.three_way_match import ThreeWayMatch
 from remitgate.kernel.controls.payee.verified_accounts import VerifiedAccounts
 from remitgate.kernel.controls.payment.pay_once import PayOnce
-from remitgate.kernel.controls.policies import policy_from, policy_from_text, policy_text
+from remitgate.kernel.controls.policies import policy_from, policy_text
 from remitgate.kernel.controls.requester import mandates
 from remitgate.kernel.engine.draft import HANDLERS
 from remitgate.kernel.payments.handlers import sending
@@ -25,14 +25,6 @@ from remitgate.strike.repair.diagnosis import diagnose
 from remitgate.strike.search.playbook import PLAYBOOK
 from remitgate.strike.search.sweep import Job, sweep
 from tests.strike.support import DEFAULT, attacks, first_probed, searched, small
-
-
-@pytest.fixture(autouse=True)
-def _own_policies():
-    """Policies bind their hooks when they are built, so none may pass from one test to another."""
-    policy_from_text.cache_clear()
-    yield
-    policy_from_text.cache_clear()
 
 
 def test_a_payment_in_flight_that_is_not_counted(monkeypatch):

@@ -18,7 +18,7 @@ from remitgate.kernel.company import handlers as company
 from remitgate.kernel.company.records import PayingAccount, Person
 from remitgate.kernel.controls.approval.split_bills import SplitBills
 from remitgate.kernel.controls.owed import credit_notes
-from remitgate.kernel.controls.policies import policy_from, policy_from_text, policy_text
+from remitgate.kernel.controls.policies import policy_from, policy_text
 from remitgate.kernel.engine.draft import HANDLERS
 from remitgate.kernel.engine.policy import Hook
 from remitgate.kernel.payments.handlers import release
@@ -192,7 +192,6 @@ def test_the_wide_search_reports_a_script_as_one_step_that_replays(monkeypatch):
     slice = every_slice(small())[0]
     with monkeypatch.context() as patch:
         patch.delattr(SplitBills, "on_quorum")
-        patch.setattr("remitgate.strike.search.sweep.policy_from_text", policy_from_text.__wrapped__)
         (breach,) = sweep(Job(slice, policy_text(DEFAULT), 1, probes=True)).breaches
     (step,) = breach.steps
     assert step.says.startswith("A sum that is just too large for one approver is billed in two parts")
