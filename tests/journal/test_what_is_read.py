@@ -1,5 +1,7 @@
 """The daily work reads what is open. Walking a table that grows with history would slow it year by year."""
 
+from contextlib import closing
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -14,9 +16,13 @@ from remitgate.journal import journal, snapshots
 from remitgate.journal.state import tree
 from remitgate.journal.state.stored_table import StoredTable
 from remitgate.kernel import commands as cmd
+from remitgate.kernel.accounting.sync.links import Links
+from tests.accounting.sync.office import SyncedOffice
+from tests.app.accounting.sync.memory_ledger import MemoryLedger
 from tests.console.in_process import serving_here
 from tests.console.visitors import visiting
 from tests.support.company import BIRCH, open_company, open_service, read_in, remitgate, submit
+from tests.support.office import ON_FILE
 from tests.support.serving import service_key
 
 OPEN_OR_FEW = {"people", "changes", "live_by_vendor", "alarms", "deadlines", "undelivered"}
@@ -161,3 +167,31 @@ def test_a_vendors_statement_and_the_banks_lines_walk_no_history(walked, with_hi
     assert len(remitgate("bank", "lines", "--json").json) == 1
     remitgate("inbox", "todo")
     assert walked.isdisjoint(HISTORY)
+
+
+def test_the_look_in_the_ledger_before_paying_reads_only_open_bills(walked, monkeypatch):
+    ledger = MemoryLedger()
+    birch = ledger.add_vendor("Birch Works GmbH")
+    with closing(SyncedOffice(ledger, ledger)) as office:
+        office.vendor("V1", "Birch Works GmbH", ON_FILE)
+        ledger.pay(
+            ledger.add_bill(birch, "OLD-7", long_ago := office.today - timedelta(200), 900), long_ago, 900
+        )
+        office.sync()
+        office.transfer(office.bill("A-1", 120))
+        paid_there, still_open = office.bill("B-22", 240), office.bill("C-333", 360)
+        office.sync()
+        office.transfer(office.bill("D-4444", 480))
+        ledger.pay(ledger.id_of("B-22"), office.today, 240_00)
+        office.close()
+        office.service = open_service()
+        asked, bill = [], ledger.bill
+        monkeypatch.setattr(ledger, "bills", lambda since: [])
+        monkeypatch.setattr(ledger, "vendors", lambda since: [])
+        monkeypatch.setattr(ledger, "bill", lambda id: asked.append(ledger.made[id].number) or bill(id))
+        monkeypatch.setattr(Links, "of_kind", lambda _, kind: walked.add(f"links of {kind}") or {})
+        walked.clear()
+        assert office.sync(is_routine=True, sends=False).problems == []
+        assert (office[paid_there].status, office[still_open].status) == ("paid", "approved")
+    assert sorted(asked) == ["B-22", "C-333"]
+    assert {"live_by_vendor"} <= walked <= {*OPEN_OR_FEW, "chart", "tax_codes"}

@@ -105,6 +105,7 @@ class Books(Record, frozen=True):
     lessons: Table[tuple[Lesson, ...]] = EMPTY  # by what they are about
     lines: Table[Line] = EMPTY
     lines_by_day: Index = EMPTY  # by `lines_key`
+    lines_by_bill: Index = EMPTY  # those that paid a bill, with no payment of ours
     entries_seen: Table[SeenEntry] = EMPTY
     tallies: Index = EMPTY  # the entries that are no copies, by `tally_key`
     coverage: Table[tuple[Span, ...]] = EMPTY  # by paying account
@@ -120,6 +121,7 @@ class Books(Record, frozen=True):
     exports: Table[Export] = EMPTY
     exported: Table[str] = EMPTY  # by format and record, a digest of what was sent
     links: Table[Link] = EMPTY  # by `link_key`
+    link_index: Index = EMPTY  # by `index_keys`
 
     vendor_index: Index = EMPTY  # by name|, at| (domain or address) and account|
     contracts_by_vendor: Index = EMPTY

@@ -88,7 +88,11 @@ def entry_seen(books: Books, event: ev.EntrySeen) -> Books:
 def line_set(books: Books, event: ev.LineSet) -> Books:
     line, old = event.line, books.lines.get(event.line.id)
     by_day = books.lines_by_day if old else enlist(books.lines_by_day, lines_key(line), line.id)
-    books = replace(books, lines=books.lines.set(line.id, line), lines_by_day=by_day)
+    by_bill = books.lines_by_bill
+    for change, parts in ((delist, old.parts if old else ()), (enlist, line.parts)):
+        for bill in [each.record for each in parts if each.kind == "bill"]:
+            by_bill = change(by_bill, bill, line.id)
+    books = replace(books, lines=books.lines.set(line.id, line), lines_by_day=by_day, lines_by_bill=by_bill)
     if line.cheque is not None and (key := cheque_key(line.account, line.cheque)) not in books.cheques:
         books = replace(books, cheques=books.cheques.set(key, line.id))
     if line.finding is None and (old is None or old.finding is None):

@@ -247,3 +247,16 @@ def test_a_flood_waits_for_a_person_and_payments_still_come_in(office, ledger, p
     assert "new records at once" in problem(is_routine=True)
     assert (len(office.books.vendors), len(office.books.bills), office[id].status) == (3, 3, "paid")
     assert (problem(), len(office.books.vendors), len(office.books.bills)) == (None, 4, 6)
+
+
+def test_a_second_payment_there_of_a_bill_closed_here_waits_for_the_next_whole_sync(
+    office, ledger, problem, monkeypatch
+):
+    id = office.bill("A-1", 120)
+    office.sync()
+    office.transfer(id, settles=False)
+    ledger.pay(ledger.id_of("A-1"), office.today, 120_00)
+    monkeypatch.setattr(ledger, "bills", lambda since: [])
+    assert problem(sends=False) is None
+    assert "may be paid twice" in problem()
+    assert "may be paid twice" in problem(sends=False)

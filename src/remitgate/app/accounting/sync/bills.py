@@ -5,16 +5,21 @@ The exception is a lost payment, which bears a key that has no link: a sync sent
 entries that a restore has lost. It does not show that the bank paid, so it never marks a bill as paid.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from datetime import date
 from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 from remitgate.accounting.sync import records
 from remitgate.app.accounting.sync.accounts import Accounts
 from remitgate.app.accounting.sync.run import Run, as_json, called, record_of
-from remitgate.app.accounting.sync.settlements import Settlement, matched_name, settlements_in
+from remitgate.app.accounting.sync.settlements import (
+    Settlement,
+    amounts_settled,
+    matched_name,
+    settlements_of,
+)
 from remitgate.app.views.wording import refusal
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.accounting.coding import is_account_code
@@ -33,53 +38,52 @@ _SAME_PAYMENT_DAYS = 5
 _MAX_REFERENCE = 40
 
 
+class _Sent(NamedTuple):
+    """What our own records settle of one bill in the ledger."""
+
+    amount: int
+    is_unsure: bool  # one of them is on its way
+    to_void: dict[str, int]  # the payments that came back, by their keys
+
+
 class LedgerBills:
     def __init__(self, run: Run, accounts: Accounts, covered: Container[str]) -> None:
         self._run, self._accounts, self._covered = run, accounts, covered
-        self._ours = {link.id: id for id, link in run.named("bill") if run.id_of(f"bill|{id}")}
+        self._links_before = run.links
         self._gone: set[str] = set()  # our bills whose record there is void or deleted
-        # By the ledger's id: what our own records settle of a bill, and whether any is on its way.
-        self._sent: Counter[str] = Counter()
-        self._unsure: set[str] = set()
-        self._keys: dict[str, Link] = {}
-        self._to_void: dict[str, dict[str, int]] = defaultdict(dict)  # those that came back, by their keys
-        settlements = settlements_in(run.books, run.actor.id)
-        standing = {f"{each.kind}|{each.name}" for each in settlements}
-        for name, link in run.links.items():
-            if link.state in ("sending", "sent", "voiding"):
-                self._count(link, name in standing)
-        self._settlements: dict[str, list[Settlement]] = defaultdict(list)
-        for each in settlements:
-            for id in (each.bill, each.source) if each.kind == "credit" else (each.bill,):
-                self._settlements[id].append(each)
         self._history: dict[str, Link] = {}
-        self._matched: dict[str, dict[str, int]] = defaultdict(dict)
-        for name, link in run.named("matched"):
-            if link.state == "theirs":
-                self._matched[link.id][f"matched|{name}"] = int(link.record)
 
-    def _count(self, link: Link, stands: bool) -> None:
-        record, shares = record_of(link), dict[str, int]()
-        self._keys[record.key] = link
-        if isinstance(record, records.NewPayment):
-            shares = dict(record.shares)
-            for id in () if stands else shares:
-                self._to_void[id][record.key] = shares[id]
-        elif isinstance(record, records.NewCreditUse):
-            shares = dict.fromkeys((record.bill, record.credit), record.amount)
-        self._sent.update(shares)
-        self._unsure.update(shares if link.state != "sent" else ())
+    def _ours(self, theirs: str) -> str:
+        """The id of the bill that was linked to it, or else an empty one."""
+        return max(self._links_before.leading_to("bill", theirs), default="").removeprefix("bill|")
 
-    def take(self, listed: Iterable[records.Bill], history_until: date) -> None:
+    def _sent_as(self, key: str | None) -> Link | None:
+        return next(iter(self._run.links.citing(f"key|{key}").values()), None)
+
+    def _sent_on(self, theirs: str, bill: Bill) -> _Sent:
+        standing = {f"{each.kind}|{each.name}" for each in self._settlements(bill)}
+        amount, is_unsure, to_void = 0, False, {}
+        for name, link in self._run.links.citing(f"settles|{theirs}").items():
+            share = amounts_settled(record := record_of(link))[theirs]
+            amount, is_unsure = amount + share, is_unsure or link.state != "sent"
+            if isinstance(record, records.NewPayment) and name not in standing:
+                to_void[record.key] = share
+        return _Sent(amount, is_unsure, to_void)
+
+    def _settlements(self, bill: Bill) -> list[Settlement]:
+        return settlements_of(self._run.books, self._run.actor.id, bill.id)
+
+    def _matched(self, bill: Bill) -> dict[str, Link]:
+        return self._run.links.leading_to("matched", bill.id)
+
+    def take(self, listed: Iterable[records.Bill], history_until: date, *, only_open: bool) -> None:
         """A paid bill that is dated before `history_until` is not taken in, though it may be linked."""
         run, found = self._run, dict[str, records.Bill | None]()
         found.update({each.id: each for each in listed})
-        for id in self._to_look_up() - found.keys():
+        for id in self._to_look_up(only_open) - found.keys():
             found[id] = run.call(partial(run.connector.bill, id))
         standing = [each for each in found.values() if each and not each.is_void]
-        self._gone = {
-            self._ours[id] for id in found.keys() - {each.id for each in standing} if id in self._ours
-        }
+        self._gone = {*map(self._ours, found.keys() - {each.id for each in standing})} - {""}
         # A credit comes last, as its use is recognised on the bill that it was set against.
         for theirs in sorted(standing, key=lambda each: (each.is_credit, each.day, each.id)):
             if bill := self._bill_for(theirs, may_enter=bool(theirs.open) or theirs.day >= history_until):
@@ -88,23 +92,29 @@ class LedgerBills:
             self._note_gone(run.books.bills[id])
         run.note(self._history)
 
-    def _to_look_up(self) -> set[str]:
-        """A bill that the ledger no longer lists as open was paid there, or deleted."""
-        run, ids = self._run, set[str]()
-        for theirs, ours in self._ours.items():
-            bill = run.books.bills[ours]
-            known = self._sent[theirs] + self._entered_there(bill) + self._unsourced(bill)
-            if bill.owed > known or f"conflict|{ours}" in run.earlier or theirs in self._to_void:
-                ids.add(theirs)
+    def _to_look_up(self, only_open: bool) -> set[str]:
+        """A bill that the ledger no longer lists as open was paid there, or deleted.
+
+        With `only_open`, those that are closed here and in no conflict are left to the next whole sync.
+        """
+        run, ids, live = self._run, set[str](), self._run.books.live_bills()
+        in_conflict = {each.removeprefix("conflict|") for each in run.earlier if each.startswith("conflict|")}
+        for ours in {*live, *in_conflict} if only_open else run.links.of_kind("bill"):
+            if theirs := run.id_of(f"bill|{ours}"):
+                sent = self._sent_on(theirs, bill := run.books.bills[ours])
+                known = sent.amount + self._entered_there(bill) + self._unsourced(bill)
+                if bill.owed > known or ours in in_conflict or sent.to_void:
+                    ids.add(theirs)
         # A late copy of an invoice that was paid there long ago must be neither sent nor paid.
-        for theirs, link in run.named("history"):
-            if any(bill.is_live and self._is_free(bill) for bill in run.books.bills_under(link.record)):
-                ids.add(theirs)
+        for bill in filter(self._is_free, map(run.books.bills.__getitem__, live)):
+            if number := bill.claim.number:
+                key = number_key(bill.claim.vendor, bill.claim.kind, number)
+                ids.update(link.id for link in run.links.citing(f"number|{key}").values())
         return ids | {about.partition("|")[2] for about in run.earlier if about.startswith("their bill|")}
 
     def _bill_for(self, theirs: records.Bill, may_enter: bool) -> Bill | None:
-        run, own = self._run, self._keys.get(theirs.key or "")
-        linked = run.books.bills.get(self._ours.get(theirs.id, ""))
+        run, own = self._run, self._sent_as(theirs.key)
+        linked = run.books.bills.get(self._ours(theirs.id))
         if linked and (linked.booking or own):
             return linked
         if own and (own.id == theirs.id or own.state != "sent"):
@@ -123,7 +133,7 @@ class LedgerBills:
             return self._enter(theirs, vendor)
         if vendor and theirs.number:
             key = number_key(vendor, _kind(theirs), theirs.number)
-            self._history[f"history|{theirs.id}"] = Link("theirs", theirs.id, record=key)
+            self._history[f"history|{theirs.id}"] = Link("theirs", theirs.id, cites=(f"number|{key}",))
         return None
 
     def _match(self, theirs: records.Bill, vendor: str) -> Bill | None:
@@ -166,7 +176,7 @@ class LedgerBills:
         name = f"The ledger's {_kind(theirs).replace('_', ' ')} {theirs.number or theirs.id} for {money}"
         if not run.admits(about):
             return None
-        if theirs.key in self._keys:  # with another key, it was sent by entries that a restore has lost
+        if self._sent_as(theirs.key):  # with another key, it was sent by entries that a restore has lost
             run.report(about, f"{name} is a copy of one that was sent from here. Void it there.")
             return None
         if vendor is None:
@@ -218,7 +228,7 @@ class LedgerBills:
 
     def _entered_there(self, bill: Bill) -> int:
         """As far as these books know."""
-        return self._marked(bill) + sum(self._matched[bill.id].values())
+        return self._marked(bill) + sum(int(each.record) for each in self._matched(bill).values())
 
     def _marked(self, bill: Bill) -> int:
         run = self._run
@@ -226,7 +236,7 @@ class LedgerBills:
 
     def _compare(self, theirs: records.Bill, bill: Bill) -> None:
         run, money = self._run, partial(format_money, currency=theirs.currency)
-        if theirs.id in self._unsure:
+        if (ours := self._sent_on(theirs.id, bill)).is_unsure:
             run.keep_problem(f"conflict|{bill.id}")
             return
         link, owed = run.links[f"bill|{bill.id}"], BillContext(run.books, bill).owed
@@ -240,7 +250,7 @@ class LedgerBills:
             return
         total = sum(each.net + each.tax for each in sent.lines) if isinstance(sent, records.NewBill) else owed
         is_changed = theirs.currency != bill.claim.currency or (theirs.total != total and not bill.imported)
-        settled = (owed if bill.imported else theirs.total) - theirs.open - self._settled_by_us(theirs)
+        settled = (owed if bill.imported else theirs.total) - theirs.open - self._settled_by_us(theirs, ours)
         self._forget_returned(theirs, bill, settled)
         if (missing := self._entered_there(bill) - settled) > 0 and not is_changed:
             self._conflict(
@@ -254,42 +264,39 @@ class LedgerBills:
         if is_changed:
             self._hold(bill, f"is for {money(theirs.total)} in the ledger. Correct it on one side.")
 
-    def _settled_by_us(self, theirs: records.Bill) -> int:
+    def _settled_by_us(self, theirs: records.Bill, sent: _Sent) -> int:
         """Lost entries may have voided a payment that came back, and sent another of the same amount."""
-        if not (to_void := self._to_void.get(theirs.id)):
-            return self._sent[theirs.id]
-        there = self._keys_on(theirs)
-        return self._sent[theirs.id] - sum(amount for key, amount in to_void.items() if key not in there)
+        there = self._keys_on(theirs) if sent.to_void else set()
+        return sent.amount - sum(amount for key, amount in sent.to_void.items() if key not in there)
 
     def _keys_on(self, theirs: records.Bill) -> set[str | None]:
         return self._run.call(lambda: {each.key for each in self._run.connector.payments(theirs)})
 
     def _unsourced(self, bill: Bill) -> int:
         """Paid, as an import or a person said, from an account that only the ledger can know."""
-        own = sum(each.amount for each in self._settlements[bill.id])
+        own = sum(each.amount for each in self._settlements(bill))
         return max(0, bill.sent - own - self._marked(bill))
 
     def _forget_returned(self, theirs: records.Bill, bill: Bill, settled: int) -> None:
         """A payment that was entered on both sides has come back, which only a person can undo there."""
-        current = {matched_name(each, bill.id) for each in self._settlements[bill.id]}
-        for name in sorted(self._matched[bill.id].keys() - current):
+        current = {matched_name(each, bill.id) for each in self._settlements(bill)}
+        for name in sorted(self._matched(bill).keys() - current):
             key = self._run.links[name].basis
             if key in self._keys_on(theirs) if key else settled >= self._entered_there(bill):
                 which = key or "the one entered"
                 self._conflict(bill, f"had a payment that has come back. Remove {which} in the ledger.")
             else:
                 self._run.note({name: Link("voided")})
-                del self._matched[bill.id][name]
 
     def _take_payments(self, theirs: records.Bill, bill: Bill, amount: int) -> None:
         run = self._run
         listed = run.call(lambda: list(run.connector.payments(theirs)))
-        unlinked = sorted([each for each in listed if each.key not in self._keys], key=attrgetter("day"))
-        matched = {run.links[name].basis for name in self._matched[bill.id]}
+        unlinked = sorted([each for each in listed if not self._sent_as(each.key)], key=attrgetter("day"))
+        matched = {link.basis for link in self._matched(bill).values()}
         payments = [each for each in unlinked if each.key not in matched]
         # A payment that may be a second one stays so until a person has looked. A lost one awaits its match.
         may_match = f"conflict|{bill.id}" not in run.earlier or any(each.key for each in unlinked)
-        for own in self._settlements[bill.id]:
+        for own in self._settlements(bill):
             if may_match and own.amount <= amount and self._match_own(own, bill, payments, amount):
                 amount -= own.amount
         lost = [each for each in payments if each.key and not bill.is_credit]
@@ -309,7 +316,7 @@ class LedgerBills:
         Until the bank confirms ours, a second payment is as likely, and can still be stopped.
         """
         run = self._run
-        is_sent = run.id_of(f"{own.kind}|{own.name}") or matched_name(own, bill.id) in self._matched[bill.id]
+        is_sent = run.id_of(f"{own.kind}|{own.name}") or matched_name(own, bill.id) in self._matched(bill)
         if is_sent or own.bill != bill.id:
             return False
         same = next((each for each in payments if _is_same(each, own)), None)
@@ -319,7 +326,6 @@ class LedgerBills:
             return False
         key = (same and same.key) or ""
         for id in (own.bill, own.source) if own.kind == "credit" else (own.bill,):
-            self._matched[id][matched_name(own, id)] = own.amount
             run.note({matched_name(own, id): Link("theirs", id, record=as_json(own.amount), basis=key)})
         run.did("in", f"{called(run.books, bill)}: its {own.kind} is in the ledger already")
         return True

@@ -51,16 +51,15 @@ def take_lists(run: Run, lists: records.Lists) -> None:
 
 
 def take_vendors(run: Run, vendors: list[records.Vendor]) -> None:
-    made_here = {link.id: id for id, link in run.named("vendor") if link.state == "sent"}
+    are_linked = all(_linked_vendor(run, each.id) for each in vendors)
     by_tax_id: dict[str, list[str]] = {}
-    for vendor in run.books.vendors.values() if vendors else ():
+    for vendor in () if are_linked else run.books.vendors.values():
         if any(map(str.isdigit, tax_id := vendor.details.tax_id or "")):  # not "n/a"
             by_tax_id.setdefault(order_key(tax_id), []).append(vendor.id)
     for theirs in vendors:
         name = f"their vendor|{theirs.id}"
         run.problems.pop(name, None)
-        linked = run.id_of(name) or made_here.get(theirs.id)
-        ids = [linked] if linked else by_tax_id.get(order_key(theirs.tax_id or ""), [])
+        ids = _linked_vendor(run, theirs.id) or by_tax_id.get(order_key(theirs.tax_id or ""), [])
         ids = ids if len(ids) == 1 else list(listed(run.books.vendor_index, f"name|{name_key(theirs.name)}"))
         if len(ids) > 1:
             run.report(
@@ -68,12 +67,20 @@ def take_vendors(run: Run, vendors: list[records.Vendor]) -> None:
             )
         elif ids or theirs.active:
             _take_vendor(run, theirs, ids[0] if ids else new_vendor_id(run.books, theirs.name))
-    _leave_archived(run)
+    if vendors:
+        _leave_archived(run)
+
+
+def _linked_vendor(run: Run, theirs: str) -> list[str]:
+    if id := run.id_of(f"their vendor|{theirs}"):
+        return [id]
+    links = run.links.leading_to("vendor", theirs).items()
+    return [name.removeprefix("vendor|") for name, link in links if link.state == "sent"][-1:]
 
 
 def _leave_archived(run: Run) -> None:
     """A ledger often has a vendor twice. Bills go to the one that is still in use."""
-    twins = dict(run.named("their vendor"))
+    twins = run.links.of_kind("their vendor")
     for theirs, link in twins.items():
         used = twins.get(run.id_of(f"vendor|{link.id}") or "")
         if used and used.basis == _ARCHIVED != link.basis:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
+from functools import cached_property
 from threading import Event
 from typing import Literal, NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from remitgate.app.accounting.connections import Connection
 from remitgate.app.service import SYSTEM, CommandType, P, Service, Transaction, trial
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import events as ev
+from remitgate.kernel.accounting.sync.links import Links
 from remitgate.kernel.accounting.sync.records import LedgerSync, Link, Problem, link_key
 from remitgate.kernel.bills.records import Bill
 from remitgate.kernel.books import Books
@@ -51,18 +53,22 @@ class Run:
         self.actor, self.ledger = Actor("ledger", connection.name, "internal"), ledger_id(connection)
         self.books = service.journal.refresh()
         self.head = service.journal.head
-        prefix = link_key(self.ledger, "")
-        self.links = {
-            key.removeprefix(prefix): link for key, link in self.books.links.items() if key.startswith(prefix)
-        }
+        self._links_at_first = self.links
         known = self.books.sync
         self.before = known if known and known.ledger == self.ledger else None
         self.earlier = {each.about: each for each in self.before.problems} if self.before else {}
-        self._refused = {record_of(link).key for link in self.links.values() if link.state == "refused"}
         self.problems: dict[str, Problem] = {}
         self.steps: list[Step] = []
         self.unconfirmed: list[str] = []
         self.room: int | None = None  # for further new records from the ledger
+
+    @property
+    def links(self) -> Links:
+        return Links(self.books, self.ledger)
+
+    @cached_property
+    def _refused(self) -> set[str]:
+        return {record_of(link).key for link in self._links_at_first.in_state("refused").values()}
 
     def call(self, work: Callable[[], T]) -> T:
         """Waits out a short rate limit or outage. `work` must be safe to repeat."""
@@ -99,7 +105,6 @@ class Run:
         self.ask(
             cmd.NoteSync, tuple((link_key(self.ledger, name), each) for name, each in links.items()), sync
         )
-        self.links.update(links)
 
     def did(self, direction: Literal["in", "out"], text: str) -> None:
         self.steps.append(Step(direction, text))
@@ -142,12 +147,6 @@ class Run:
     def catch_up(self) -> None:
         with self._transaction() as transaction:
             catch_up_in(transaction.acting_as(SYSTEM))
-
-    def named(self, kind: str) -> Iterator[tuple[str, Link]]:
-        prefix = f"{kind}|"
-        return iter(
-            [(name.removeprefix(prefix), it) for name, it in self.links.items() if name.startswith(prefix)]
-        )
 
     def append(self, command: cmd.Command, decision: Decision) -> None:
         self.books = decision.books

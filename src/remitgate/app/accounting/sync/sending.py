@@ -17,6 +17,7 @@ from remitgate.accounting.sync.connector import (
 from remitgate.accounting.sync.records import New, NewAttachment
 from remitgate.app.accounting.sync.accounts import NotReadyError
 from remitgate.app.accounting.sync.run import Run, as_json, record_of
+from remitgate.app.accounting.sync.settlements import amounts_settled
 from remitgate.kernel.accounting.sync.records import Link
 from remitgate.kernel.values.identifiers import derive_id
 
@@ -40,7 +41,7 @@ class Sender:
     def settle_doubts(self) -> None:
         """What was begun is finished as it was journalled, even if it must then be voided."""
         run = self._run
-        for name, link in [(name, link) for name, link in run.links.items() if link.state == "sending"]:
+        for name, link in run.links.in_state("sending").items():
             record, title = record_of(link), name.replace("|", " ")
             if self._is_found(name, link, record, title):
                 continue
@@ -68,9 +69,9 @@ class Sender:
             run.note({name: Link("empty", basis=wanted.basis, revision=link.revision)})
         else:
             stored = replace(record, content=b"") if isinstance(record, NewAttachment) else record
-            self._create(
-                name, replace(link, record=as_json(stored), basis=wanted.basis), record, wanted.title
-            )
+            cites = (f"key|{record.key}", *[f"settles|{id}" for id in amounts_settled(record)])
+            link = replace(link, record=as_json(stored), basis=wanted.basis, cites=cites)
+            self._create(name, link, record, wanted.title)
 
     def void(self, name: str, title: str) -> None:
         """It is safe to repeat, so a doubt needs no look-up."""

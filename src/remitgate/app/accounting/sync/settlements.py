@@ -1,13 +1,16 @@
 """What has settled each bill in these books, in the parts that a ledger records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from remitgate.accounting.sync.records import New, NewCreditUse, NewPayment
+from remitgate.kernel.banking.marks import marks_on
 from remitgate.kernel.banking.records import Mark
 from remitgate.kernel.bills.context import BillContext
 from remitgate.kernel.books import DAY, Books, date_of
 from remitgate.kernel.controls.payment.reconciliation import paid_outside
+from remitgate.kernel.engine.table import listed
 from remitgate.kernel.payments.records import Payment
 
 
@@ -30,23 +33,34 @@ def matched_name(settlement: Settlement, bill: str) -> str:
     return f"matched|{settlement.kind} {settlement.name} on {bill}"
 
 
-def settlements_in(books: Books, ledger: str) -> list[Settlement]:
-    """Without those that `ledger` reported, and those that do not say which account paid."""
-    found = [part for payment in books.payments.values() for part in _of_payment(payment)]
-    for mark in books.marks.values():
-        if not mark.undone and mark.by != ledger and (source := _source_of(books, mark)):
-            paid = (mark.bill, mark.amount, date_of(mark.day), source, mark.reference or "", mark.cheque)
+def settlements_of(books: Books, ledger: str, id: str) -> list[Settlement]:
+    """A credit note's are its uses too. Without those that `ledger` reported, or that name no account."""
+    bill = books.bills[id]
+    parts = [part for each in set(bill.payments) for part in _of_payment(books.payments[each])]
+    found = [each for each in parts if each.bill == id]
+    for mark in marks_on(books, id):
+        if mark.by != ledger and (source := _source_of(books, mark)):
+            paid = (id, mark.amount, date_of(mark.day), source, mark.reference or "", mark.cheque)
             found.append(Settlement("payment", mark.id, *paid))
-    for line in books.lines.values():
+    for line in map(books.lines.__getitem__, listed(books.lines_by_bill, id) if bill.paid_elsewhere else ()):
         for part in line.parts:
-            if part.kind == "bill" and books.bills[part.record].paid_elsewhere:
-                paid = (part.record, abs(part.amount), date_of(line.day), line.account, "", line.cheque)
-                found.append(Settlement("payment", f"{line.id} {part.record}", *paid))
-    days = {each.bill: each.day for each in sorted(found, key=lambda each: each.day)}
-    for id, day in days.items():
-        if earned := books.bills[id].discounted:
-            found.append(Settlement("discount", id, id, earned, day))
-    return sorted(found, key=lambda each: (each.day, each.name, each.bill))
+            if (part.kind, part.record) == ("bill", id):
+                paid = (id, abs(part.amount), date_of(line.day), line.account, "", line.cheque)
+                found.append(Settlement("payment", f"{line.id} {id}", *paid))
+    if found and bill.discounted:
+        found.append(Settlement("discount", id, id, bill.discounted, max(each.day for each in found)))
+    return in_order([*found, *[each for each in parts if (each.kind, each.source) == ("credit", id)]])
+
+
+def amounts_settled(record: New) -> dict[str, int]:
+    """By the ledger's ids of its bills and credit notes."""
+    if isinstance(record, NewCreditUse):
+        return dict.fromkeys((record.bill, record.credit), record.amount)
+    return dict(record.shares) if isinstance(record, NewPayment) else {}
+
+
+def in_order(settlements: Iterable[Settlement]) -> list[Settlement]:
+    return sorted(settlements, key=lambda each: (each.day, each.name, each.bill))
 
 
 def _source_of(books: Books, mark: Mark) -> str | None:

@@ -28,7 +28,7 @@ from remitgate.app.accounting.sync.run import (
     ledger_id,
 )
 from remitgate.app.accounting.sync.sending import Sender, Wanted
-from remitgate.app.accounting.sync.settlements import Settlement, settlements_in
+from remitgate.app.accounting.sync.settlements import Settlement, in_order, settlements_of
 from remitgate.app.service import Service
 from remitgate.app.settings import load_settings
 from remitgate.kernel.accounting.sync.links import open_problems
@@ -62,26 +62,23 @@ class _CoveredBills:
     """The bills booked by now, but for those that were closed before the sync's first day."""
 
     def __init__(self, run: Run, start: date) -> None:
-        self._bills, self._first_day = run.books.bills, day_number(start)
-        recent = [each for each in settlements_in(run.books, run.actor.id) if each.day >= start]
-        self._touched = {id for each in recent for id in (each.bill, each.source)}
-        self._touched |= {id for id, _ in run.named("bill")}
+        self._books, self._links, self._actor, self._start = run.books, run.links, run.actor.id, start
 
     def __contains__(self, id: object) -> bool:
-        return (bill := self._bills.get(str(id))) is not None and self._covers(bill)
+        return (bill := self._books.bills.get(str(id))) is not None and self._covers(bill)
 
     @cached_property
     def ids(self) -> list[str]:
         """Oldest first. This reads every bill, which the look before a payment run has no need to."""
-        return [
-            id for _, id in sorted((each.at, each.id) for each in self._bills.values() if self._covers(each))
-        ]
+        covered = filter(self._covers, self._books.bills.values())
+        return [id for _, id in sorted((each.at, each.id) for each in covered)]
 
     def _covers(self, bill: Bill) -> bool:
         return bill.booking is not None and (
             bill.sent < bill.owed
-            or bill.id in self._touched
-            or (not bill.imported and bill.booking.day >= self._first_day)
+            or (not bill.imported and bill.booking.day >= day_number(self._start))
+            or f"bill|{bill.id}" in self._links
+            or any(each.day >= self._start for each in settlements_of(self._books, self._actor, bill.id))
         )
 
 
@@ -154,7 +151,7 @@ def _exchange(run: Run, state: LedgerSync, is_thorough: bool, sends: bool) -> No
     take_lists(run, lists)
     # A bill that is approved from here on has not been looked for in the ledger, so it waits a turn.
     covered = _CoveredBills(run, state.start)
-    _take_in(run, state, is_thorough, accounts, covered)
+    _take_in(run, state, is_thorough, sends, accounts, covered)
     if sends:
         with Documents(run.service) as documents:
             _send(run, sender, state, accounts, covered.ids, documents)
@@ -169,7 +166,7 @@ def _send(
 ) -> None:
     run.catch_up()
     bills = OutgoingBills(run, accounts, ids, state.start)
-    payments = OutgoingPayments(run, accounts, _settlements_covered(run, state.start, set(ids)))
+    payments = OutgoingPayments(run, accounts, _settlements_covered(run, state.start, ids))
     _void_stale(run, sender, payments.payments(), "payment")
     _void_stale(run, sender, payments.credits(), "credit")
     _void_stale(run, sender, payments.discounts(), "discount")
@@ -189,7 +186,7 @@ def _send(
 
 
 def _take_in(
-    run: Run, state: LedgerSync, is_thorough: bool, accounts: Accounts, covered: _CoveredBills
+    run: Run, state: LedgerSync, is_thorough: bool, sends: bool, accounts: Accounts, covered: _CoveredBills
 ) -> None:
     connector, read_at = run.connector, state.read_at
 
@@ -210,27 +207,28 @@ def _take_in(
     listed = run.call(lambda: list(connector.bills(_moment(first))))
     # Someone who touches old bills there must not fill the list of what was paid with no approval.
     history_until = date.max if read_at is None else state.start - _LATE_BILLS
-    LedgerBills(run, accounts, covered).take(listed, history_until)
+    LedgerBills(run, accounts, covered).take(listed, history_until, only_open=not sends)
 
 
 def _moment(seconds: int) -> datetime:
     return datetime.fromtimestamp(max(0, seconds - _OVERLAP_SECONDS), UTC)
 
 
-def _settlements_covered(run: Run, start: date, ids: set[str]) -> list[Settlement]:
+def _settlements_covered(run: Run, start: date, ids: list[str]) -> list[Settlement]:
     """An opening item's earlier payments are in the ledger's own figure for it."""
-    return [
+    return in_order(
         each
-        for each in settlements_in(run.books, run.actor.id)
-        if each.bill in ids
-        and (each.day >= start or f"bill|{each.bill}" in run.links or not run.books.bills[each.bill].imported)
-    ]
+        for id in ids
+        for each in settlements_of(run.books, run.actor.id, id)
+        if each.bill == id
+        and (each.day >= start or f"bill|{id}" in run.links or not run.books.bills[id].imported)
+    )
 
 
 def _void_stale(run: Run, sender: Sender, wanted: Iterable[tuple[str, Wanted]], kind: str) -> None:
     """Nothing is edited in the ledger. What no longer holds is voided, and sent anew if need be."""
     bases = {name: each.basis for name, each in wanted}
-    for id, link in run.named(kind):
+    for id, link in run.links.of_kind(kind).items():
         name, bill = f"{kind}|{id}", run.books.bills.get(id) if kind == "bill" else None
         if link.state == "voiding" or (link.state == "sent" and bases.get(name) != link.basis):
             sender.void(name, called(run.books, bill) if bill else f"{kind.capitalize()} {id}")

@@ -78,7 +78,7 @@ def _cause(run: Run, bill: Bill) -> tuple[Kind, str]:
 
 
 def _only_there(run: Run, bills: list[records.Bill]) -> Iterator[Difference]:
-    own = {link.id for _, link in run.named("discount")}
+    own = {link.id for link in run.links.of_kind("discount").values()}
     for each in bills:
         noun = "Credit note" if each.is_credit else "Bill"
         what = f"{noun} {each.number or each.id}{_of_vendor(run, each.vendor)}"

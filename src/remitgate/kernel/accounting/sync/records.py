@@ -19,6 +19,9 @@ class Link(Record, frozen=True):
     revision: int = 0  # how many earlier versions were voided
     refusals: int = 0
     has_our_lines: bool = False  # it is "theirs", but went in a file or by a sync whose links are lost
+    cites: tuple[
+        str, ...
+    ] = ()  # what else finds it: its record's "key|", a bill that it "settles|", a "number|"
 
 
 class Problem(Record, frozen=True):
@@ -39,3 +42,17 @@ class LedgerSync(Record, frozen=True):
 
 def link_key(ledger: str, name: str) -> str:
     return f"{ledger}|{name}"
+
+
+def index_keys(key: str, link: Link) -> set[str]:
+    """Under which `Books.link_index` lists it, so that nobody need read the links of all the years."""
+    ledger, _, name = key.partition("|")
+    kind = name.partition("|")[0]
+    names = [f"kind|{kind}"]
+    if link.state in ("sending", "refused"):
+        names.append(f"state|{link.state}")
+    if link.state in ("sending", "sent", "voiding", "theirs"):
+        names += [f"cites|{each}" for each in link.cites]
+    if link.state in ("sent", "theirs") and kind in ("bill", "vendor", "matched"):
+        names.append(f"{kind}|{link.id}")
+    return {link_key(ledger, each) for each in names}
