@@ -14,13 +14,14 @@ from tests.console.visitors import sessions
 
 # The first is Chromium without its windows, and takes half the time.
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# These spare processes, an emulated graphics card, and a new frame for each page.
+# These spare processes, an emulated graphics card, a new frame for each page, and compiling what runs once.
 _FLAGS = (
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",
     "--disable-features=RenderDocument,PaintHolding,HttpsUpgrades",
+    "--js-flags=--no-opt --no-maglev --no-sparkplug",
 )
 # The second asks only what colour and width can change.
 _VIEWS = (
@@ -28,13 +29,32 @@ _VIEWS = (
     ("dark", 390, ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]),
 )
 # What breaks those of axe's usual rules that are serious or critical, or else the given ones.
-_GRAVE = """async rules => {
+_GRAVE = """async ([rules, spared]) => {
   const isGrave = each => ['serious', 'critical'].includes(each.impact);
   const isUsual = each => each.enabled && !each.tags.some(tag => axe._audit.tagExclude.includes(tag));
-  const runOnly = rules ?? axe._audit.rules.filter(isUsual).filter(isGrave).map(each => each.id);
+  const usual = axe._audit.rules.filter(isUsual).filter(isGrave).map(each => each.id);
+  const runOnly = (rules ?? usual).filter(each => !spared.includes(each));
   const all = await axe.run({runOnly, resultTypes: ['violations'], preload: false, selectors: false});
   return all.violations.filter(isGrave).map(each => [each.id, each.nodes[0].html]);
 }"""
+# For each text, all that decides its contrast: its colour and size, and whatever is painted behind it.
+_INKS = """() => {
+  const ink = each => {
+    const {color, fontSize, fontWeight} = getComputedStyle(each);
+    const found = [each.disabled, color, fontSize, fontWeight];
+    for (let outer = each; outer; outer = outer.parentElement) {
+      const {backgroundColor, backgroundImage, opacity, position} = getComputedStyle(outer);
+      const paint = [backgroundColor, backgroundImage, opacity, position].join();
+      if (paint !== 'rgba(0, 0, 0, 0),none,1,static') found.push(paint);
+    }
+    return found.join();
+  };
+  const hasText = each => 'value' in each || [...each.childNodes].some(it => it.data?.trim());
+  const shown = [...document.querySelectorAll('body *')].filter(each => each.checkVisibility());
+  return [...new Set(shown.filter(hasText).map(ink))];
+}"""
+# Contrast is most of axe's time, so it is worked out only on a page that has an ink not yet found legible.
+_legible = set()
 _UNREACHABLE = """[...document.querySelectorAll('a, button, input, select, textarea, summary')]
   .filter(each => each.checkVisibility() && !each.disabled)
   .filter(each => (each.focus({preventScroll: true}), each.tabIndex < 0 || document.activeElement !== each))
@@ -107,7 +127,8 @@ def press(page, name, role="button"):
 
 def assert_accessible(page):
     """Words, axe, amounts and the keyboard: light and wide, then dark and narrow, with all parts unfolded."""
-    assert not (jargon := jargon_in(page.content())), f"{page.url}: jargon {jargon}"
+    html = page.evaluate("document.documentElement.outerHTML")
+    assert not (jargon := jargon_in(html)), f"{page.url}: jargon {jargon}"
     for scheme, width, _ in _VIEWS if os.environ.get("SCREENSHOTS") else ():
         _view(page, scheme, width)
         save_picture(page, f"{page.url.split('/', 3)[3][:60]} {width}")
@@ -116,7 +137,10 @@ def assert_accessible(page):
     folded.evaluate("all => all.forEach(each => each.open = true)")
     for scheme, width, rules in _VIEWS:
         _view(page, scheme, width)
-        assert not (grave := page.evaluate(_GRAVE, rules)), f"{page.url}, {scheme}: {grave}"
+        inks = {*page.evaluate(_INKS)}
+        spared = ["color-contrast"] * (inks <= _legible)
+        assert not (grave := page.evaluate(_GRAVE, [rules, spared])), f"{page.url}, {scheme}: {grave}"
+        _legible.update(inks)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
         assert not (clipped := page.evaluate(f"({_CLIPPED})()")), f"{page.url}: clipped {clipped}"
     assert not (unreachable := page.evaluate(_UNREACHABLE)), f"{page.url}: no keyboard reaches {unreachable}"

@@ -150,6 +150,7 @@ def test_every_page_is_accessible_works_by_keyboard_and_shows_amounts_whole(walk
             ("<div class=scroll tabindex=0><p class=num>" + "9" * 90 + ".00 EUR</p></div>", "clipped"),
             ("<button tabindex=-1>Pay</button>", "keyboard"),
             ("<input>", "label"),
+            ("<p><font color=#cccccc>Hard to read</font></p>", "color-contrast"),
         ):
             page.goto(f"{server.url}/setup/person?id=ceo")
             page.locator("main").evaluate("(main, html) => main.insertAdjacentHTML('beforeend', html)", fault)

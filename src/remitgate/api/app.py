@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import cache
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -56,7 +57,7 @@ def application(gateway: Gateway, beside: Callable[[], AbstractAsyncContextManag
     # With no session there is nothing to stream on GET, and such a stream would only delay shutting down.
     app.router.add_route("/mcp", StreamableHTTPASGIApp(mcp), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
     app.add_middleware(Authentication, gateway, app.routes)
-    app.openapi = lambda: _contract(app)  # type: ignore[method-assign]
+    app.openapi = cache(lambda: _contract(app))  # type: ignore[method-assign]
     return app
 
 

@@ -132,7 +132,7 @@ class _Letters(dict[int, str]):
 
 
 _LETTERS = _Letters({ord("°"): "o", ord("№"): "#", ord("…"): ".", **dict.fromkeys(map(ord, "‐‑‒–—−"), "-")})
-_CHOICE = re.compile(r"\(([^()]*)\)")
+_CHOICE_SIGNS = re.compile(r"([(|)])")
 
 
 def fold_in_place(text: str) -> str:
@@ -163,14 +163,22 @@ def vocabulary() -> Vocabulary:
 
 def _phrases(listed: str, table: dict[str, str]) -> Iterator[str]:
     for phrase in listed.split(","):
-        # A list is spelled out before it is put in, because choices inside choices multiply.
         spelled = re.sub(r"<(\w+)>", lambda use: f"({'|'.join(_phrases(table[use[1]], table))})", phrase)
         yield from _choices(fold_in_place(spelled))
 
 
 def _choices(phrase: str) -> set[str]:
-    choice = _CHOICE.search(phrase)
-    if not choice:
-        return {phrase}
-    before, after = phrase[: choice.start()], phrase[choice.end() :]
-    return {each for option in choice[1].split("|") for each in _choices(before + option + after)}
+    options, spellings = set[str](), {""}
+    enclosing: list[tuple[set[str], set[str]]] = []
+    for part in _CHOICE_SIGNS.split(phrase):
+        if part == "(":
+            enclosing.append((options, spellings))
+            options, spellings = set(), {""}
+        elif part == "|":
+            options, spellings = options | spellings, {""}
+        elif part == ")":
+            endings, (options, beginnings) = options | spellings, enclosing.pop()
+            spellings = {beginning + ending for beginning in beginnings for ending in endings}
+        else:
+            spellings = {each + part for each in spellings}
+    return spellings
