@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -q -n auto
 # The layers that work in memory, with no company on disk, and the two records that a change can outdate.
 QUICK := $(addprefix tests/,accounting banking intake kernel release/test_fold.py release/test_surface.py)
 
-.PHONY: demo check test test-deep services tryton suite ruff lint bench mutants pictures pins surface fold stored
+.PHONY: demo check test test-long test-deep services tryton suite ruff lint bench mutants pictures pins surface fold stored
 
 demo: .venv/installed-base
 	$(BIN)/remitgate demo
@@ -25,7 +25,10 @@ tryton: .venv/installed
 	.ci/install-tryton
 
 suite: .venv/installed services tryton
-	$(PYTEST) --dist loadfile --no-loadscope-reorder -m "not deep"
+	$(PYTEST) --dist loadfile --no-loadscope-reorder -m "not (long or deep)"
+
+test-long: .venv/installed services
+	$(PYTEST) --dist loadfile -m long tests/console
 
 test-deep: .venv/installed
 	$(PYTEST) -m deep

@@ -11,6 +11,7 @@ from benchmarks.support.release import RELEASE, release_folder, skipped
 from remitgate.sample.company import made_up_iban
 
 BILLS, _VENDORS = 15_000, 300
+_PATIENCE = 120  # seconds; the release is quadratic in bills that are alike
 
 
 def _paid(n: int) -> str:
@@ -36,7 +37,7 @@ def _seconds_and_bytes(
         usage_of(["init", *company], folder, source)
         usage_of(["import", "vendors", folder / "vendors.csv"], folder, source)
         before = (journal := folder / "home" / "journal.db").stat().st_size
-        usage = usage_of(["import", "bills", folder / "bills.csv"], folder, source)
+        usage = usage_of(["import", "bills", folder / "bills.csv"], folder, source, _PATIENCE)
         return usage.processor_seconds, journal.stat().st_size - before
 
 
@@ -44,6 +45,7 @@ def figures() -> Iterator[Figure]:
     release = release_folder()
     for name, row in ((f"paid bills of {_VENDORS} vendors", _paid), ("open bills, all alike", _alike)):
         (few, few_bytes), (many, size) = (_seconds_and_bytes(count, row) for count in (BILLS // 3, BILLS))
+        assert size > few_bytes, "the import must run to its end"
         yield Figure(f"{BILLS:,} {name}, a second", BILLS / many)
         yield Figure("  time for each, over that among a third as many", many / few / 3, at_most=1.2)
         yield Figure("  journal for each, likewise", size / few_bytes / 3, at_most=1.2)
@@ -52,4 +54,5 @@ def figures() -> Iterator[Figure]:
             yield skipped(title)
         else:
             before = _seconds_and_bytes(BILLS, row, release / "src")[0]
-            yield Figure(title, before / many, at_least=4, peer=f"{many:.1f} s, against {before:.1f}")
+            peer = f"{many:.1f} s, against {before:.1f}" + ", when it was stopped" * (before > _PATIENCE - 1)
+            yield Figure(title, before / many, at_least=4, peer=peer)

@@ -59,14 +59,18 @@ def environment_in(folder: Path) -> dict[str, str]:
     return os.environ | {"REMITGATE_HOME": str(folder / "home"), "REMITGATE_STATE": str(folder / "state")}
 
 
-def usage_of(words: Sequence[str | Path], folder: Path, source: Path | None = None) -> Usage:
-    """Of one `remitgate` command, run from other `source` if that is given.
+def usage_of(
+    words: Sequence[str | Path], folder: Path, source: Path | None = None, most_seconds: int = 86_400
+) -> Usage:
+    """Of one `remitgate` command, run from other `source` if that is given, or stopped after so much work.
 
     A small go-between starts it: a child inherits its parent's peak.
     """
     go_between = (
-        "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "import resource, signal, subprocess, sys, time; started = time.perf_counter();"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
+        f"resource.setrlimit(resource.RLIMIT_CPU, ({most_seconds}, resource.RLIM_INFINITY));"
+        "assert subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL) in (0, -signal.SIGXCPU);"
         "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
         "print(time.perf_counter() - started, used.ru_maxrss, used.ru_utime + used.ru_stime)"
     )

@@ -131,6 +131,7 @@ def test_no_page_names_a_command_a_flag_an_id_or_a_code(walked):
         assert jargon_in(f"<main><details>See {jargon}.</details></main>") == {jargon}
 
 
+@pytest.mark.long
 def test_every_page_is_accessible_works_by_keyboard_and_shows_amounts_whole(walked, monkeypatch):
     folder, server, pages = walked
     monkeypatch.setenv("REMITGATE_HOME", str(folder / "home"))

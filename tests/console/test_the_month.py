@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
 from remitgate.app.service import Service
@@ -293,6 +294,7 @@ STAGES = (
 )
 
 
+@pytest.mark.long
 @needs_shared
 def test_from_an_empty_home_to_the_closed_month(tmp_path, monkeypatch):
     monkeypatch.setattr(forked, "_run", serve_by_a_clock_in_a_file)

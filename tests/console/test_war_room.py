@@ -50,7 +50,10 @@ def serve_a_small_war(*arguments):
     serve_small_searches(*arguments)
 
 
-@pytest.mark.parametrize("size", ["small", pytest.param("as shipped", marks=pytest.mark.deep)])
+@pytest.mark.parametrize(
+    "size",
+    [pytest.param("small", marks=pytest.mark.long), pytest.param("as shipped", marks=pytest.mark.deep)],
+)
 def test_the_whole_war_room_twice_in_one_server(company, monkeypatch, size):
     """First on the sample, which leaves the company alone. Then on the company, whose gap it closes."""
     if size == "small":
