@@ -5,4 +5,4 @@ from remitgate.operator.interface import FinanceOperator, Split, Workbench
 
 __all__ = ["FinanceOperator", "InputError", "RemitgateError", "Split", "Workbench", "__version__"]
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -6,7 +6,9 @@ from decimal import Decimal
 
 import pytest
 
+from remitgate.app.accounting import coding
 from remitgate.app.bills.cards import cards_for
+from remitgate.app.service import Service
 from remitgate.app.vendors.statements.reconciling import reconcile
 from remitgate.cli.bills import listing
 from remitgate.cli.payments import payments
@@ -195,3 +197,16 @@ def test_the_look_in_the_ledger_before_paying_reads_only_open_bills(walked, monk
         assert (office[paid_there].status, office[still_open].status) == ("paid", "approved")
     assert sorted(asked) == ["B-22", "C-333"]
     assert {"live_by_vendor"} <= walked <= {*OPEN_OR_FEW, "chart", "tax_codes"}
+
+
+def test_bills_to_code_are_looked_for_before_the_journal_is_locked(walked, with_history, monkeypatch):
+    lock, seen_before = Service.transaction, []
+
+    def locking(service, actor):
+        seen_before.extend(walked), walked.clear()
+        return lock(service, actor)
+
+    monkeypatch.setattr(Service, "transaction", locking)
+    with open_service() as service:
+        coding.catch_up(service)
+        assert "bills" in seen_before and walked.isdisjoint(HISTORY)

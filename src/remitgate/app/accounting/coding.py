@@ -41,13 +41,19 @@ def code_unasked(transaction: Transaction, ids: Iterable[str]) -> None:
 
 def catch_up(service: Service) -> None:
     """Before anything goes to the accounting system: codes what can be coded by now, and posts releases."""
+    uncoded = uncoded_bills(service.journal.refresh())
     with service.transaction(SYSTEM) as transaction:
-        catch_up_in(transaction)
+        catch_up_in(transaction, uncoded)
 
 
-def catch_up_in(transaction: Transaction) -> None:
-    books = transaction.books
-    code_unasked(transaction, sorted(id for id, _ in books.bills.items() if id not in books.codings))
+def uncoded_bills(books: Books) -> list[str]:
+    """This reads every bill, so it is done before the journal is locked."""
+    own = (bill.id for bill in books.bills.values() if not (bill.rejected or bill.imported))
+    return sorted(id for id in own if id not in books.codings)
+
+
+def catch_up_in(transaction: Transaction, uncoded: Iterable[str]) -> None:
+    code_unasked(transaction, [id for id in uncoded if id not in transaction.books.codings])
     if any(releases_due(replace(transaction.books, clock=transaction.at))):
         transaction.ask(cmd.ReleasePrepaid)
 

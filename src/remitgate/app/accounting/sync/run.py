@@ -11,7 +11,7 @@ import msgspec
 
 from remitgate.accounting.sync.connector import Connector, TryLaterError
 from remitgate.accounting.sync.records import New
-from remitgate.app.accounting.coding import catch_up_in
+from remitgate.app.accounting.coding import catch_up_in, uncoded_bills
 from remitgate.app.accounting.connections import Connection
 from remitgate.app.service import SYSTEM, CommandType, P, Service, Transaction, trial
 from remitgate.kernel import commands as cmd
@@ -145,8 +145,9 @@ class Run:
         return max(day, locked + timedelta(1)) if locked and key in self._refused else day
 
     def catch_up(self) -> None:
+        uncoded = uncoded_bills(self.books)
         with self._transaction() as transaction:
-            catch_up_in(transaction.acting_as(SYSTEM))
+            catch_up_in(transaction.acting_as(SYSTEM), uncoded)
 
     def append(self, command: cmd.Command, decision: Decision) -> None:
         self.books = decision.books
