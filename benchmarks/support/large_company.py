@@ -148,7 +148,7 @@ def _build(bills: int, folder: Path) -> None:
     with (
         _own_process() as indexer,
         # A gigabyte of memory saves most of the reading and rewriting of the snapshot.
-        patch.object(tree, "CACHE_BYTES", 2**28),
+        patch.multiple(tree, CACHE_BYTES=2**28, TRANSACTION_CACHE_BYTES=2**28),
         patch.object(journal, "_SAVE_WHILE_RUNNING", math.inf),
         Service.open(home, lambda: now) as service,
     ):

@@ -299,3 +299,22 @@ def test_a_process_that_runs_on_keeps_few_answers_in_memory_and_still_gives_each
         assert len(answers) == 150
         assert len(answers.changes) + len(answers.written.remembered) < 20
         assert len(answers.written.file.cache) < 30
+
+
+def test_a_transaction_reads_no_node_twice_and_gives_the_memory_back(company, bill, monkeypatch):
+    monkeypatch.setattr(tree, "CACHE_BYTES", 500)
+    monkeypatch.setattr(stored_table, "MOST_REMEMBERED", 1)
+    with open_service() as service:
+        file, read = service.journal.state.written.file, []
+        monkeypatch.setattr(file, "read", lambda link: read.append(link) or NodeFile.read(file, link))
+
+        def nodes_read_again(books):
+            for _ in range(2):
+                read.clear()
+                assert len([*books.orders.values(), *books.bills.values()]) == 6
+            return len(read)
+
+        with service.transaction(service.person()) as transaction:
+            assert nodes_read_again(transaction.books) == 0
+        assert file.cached_bytes <= 500
+        assert nodes_read_again(service.books) > 0

@@ -1,7 +1,7 @@
 """The journal: appends decisions, and keeps the books level with the log."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from remitgate.journal.chain import Head, StoredRow, follow, key_set_by, next_hash, signed_message
 from remitgate.journal.checking import Checked, check_entry, facts_after
@@ -9,6 +9,7 @@ from remitgate.journal.entries import Entry, decode_entry, encode_entry
 from remitgate.journal.errors import DamageError, JournalError, SnapshotDamageError
 from remitgate.journal.home import Home
 from remitgate.journal.snapshots import State, publish, read_snapshot, write_state
+from remitgate.journal.state.tree import larger_cache
 from remitgate.journal.storage.checkpoints import Checkpoint
 from remitgate.journal.storage.files import make_folder
 from remitgate.journal.storage.store import Log, Store
@@ -168,8 +169,9 @@ class Journal:
             checkpoint = self.home.checkpoints.read(self.books.company.id) if self.head.seq else None
             gap = gap_between(log, self.head, checkpoint) if self.head.seq else None
             writer = Writer(self.home, log, self.state, gap)
-            yield writer
-            state = writer.finish()
+            with larger_cache(self.state.written.file) if self.state.written else nullcontext():
+                yield writer
+                state = writer.finish()
         self.state = state
         # An unreported gap keeps the old checkpoint, which is the only evidence of it.
         if writer.signed is not None and writer.gap is None:

@@ -34,6 +34,7 @@ class NodeFile:
         self.is_damaged = False
         self.cache: dict[Link, Any] = {}
         self.cached_bytes = 0
+        self.is_in_transaction = False
         self._handle, self._draft = handle, draft
         self._lock = threading.Lock()
         weakref.finalize(self, _close, handle, draft)

@@ -6,6 +6,7 @@ be in one leaf only. Neighbouring keys share a leaf, so a vendor's index entries
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ from remitgate.journal.state.node_file import Appender, Link, NodeFile
 
 # A change rewrites one leaf and the branches above it, so both are kept small.
 LEAF_BYTES, MOST_CHILDREN = 4096, 64
-# As stored. Decoded, it takes about four times as much.
-CACHE_BYTES = 4 * 2**20
+# As stored. Decoded, it takes about four times as much. A long transaction comes back to many more nodes.
+CACHE_BYTES, TRANSACTION_CACHE_BYTES = 4 * 2**20, 128 * 2**20
 
 
 class Tree(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -72,11 +73,25 @@ def is_one_leaf(file: NodeFile, link: Link | None) -> bool:
 def _load(file: NodeFile, link: Link) -> _Node:
     """A full cache starts afresh: that needs no lock, and the nodes in use are soon back."""
     data = file.read(link)
-    if file.cached_bytes > CACHE_BYTES:
-        file.cache, file.cached_bytes = {}, 0
+    _empty_if_full(file)
     node = file.cache[link] = _decode(data)
     file.cached_bytes += len(data)
     return node
+
+
+def _empty_if_full(file: NodeFile) -> None:
+    if file.cached_bytes > (TRANSACTION_CACHE_BYTES if file.is_in_transaction else CACHE_BYTES):
+        file.cache, file.cached_bytes = {}, 0
+
+
+@contextmanager
+def larger_cache(file: NodeFile) -> Iterator[None]:
+    file.is_in_transaction = True
+    try:
+        yield
+    finally:
+        file.is_in_transaction = False
+        _empty_if_full(file)
 
 
 def write(
