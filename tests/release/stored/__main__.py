@@ -1,7 +1,8 @@
-"""Writes the archive of the journal's current format. Never run it for a format that has been released."""
+"""Writes the archive of the journal's current format, unless that has been released."""
 
 import json
 import os
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from tests.release.stored.kinds import examples
 from tests.release.stored.work import NOW, StoredOffice, leave_work_undone
 from tests.support.company import opening_at, remitgate
 
+NEWEST_RELEASED_FORMAT = 2
 VIEWS = (
     "bills --all",
     "vendors list",
@@ -43,6 +45,8 @@ def write(folder, archive):
 
 
 if __name__ == "__main__":
+    if FORMAT <= NEWEST_RELEASED_FORMAT:
+        sys.exit(f"Format {FORMAT} is released, so its archive stays. Raise FORMAT in journal/upgrades.py.")
     with (
         tempfile.TemporaryDirectory() as scratch,
         patch.object(Service, "open", opening_at(lambda: NOW)),
