@@ -18,7 +18,7 @@ from remitgate.journal.snapshots import FOLD_VERSION
 from remitgate.kernel.books import Books
 
 # Each release rebuilds the read models anyway. Raise this to do so between releases.
-REVISION = 4
+REVISION = 5
 FOREVER = 10**7  # a day after every other
 
 # Long enough to wait out another process's rebuild of ten years' books.

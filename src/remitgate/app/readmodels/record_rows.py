@@ -13,8 +13,10 @@ from remitgate.app.payments.due import due_date
 from remitgate.app.readmodels.database import FOREVER
 from remitgate.app.readmodels.stored_books import changed_keys
 from remitgate.app.readmodels.words import fold, name_terms, tag, terms
+from remitgate.app.views.coding import needs_coding
 from remitgate.app.views.hits import NOUNS, status_in_words
 from remitgate.intake.normalize.results import ROUTINE
+from remitgate.kernel.accounting.lines import gap_with_tax_codes
 from remitgate.kernel.agents.records import Agent
 from remitgate.kernel.banking.records import Line, Recovery
 from remitgate.kernel.bills.records import Bill
@@ -39,7 +41,7 @@ _DIGITS = re.compile(r"\d+")
 class Summary(NamedTuple):
     """What a record is known by. Its vendor's name and id are added to `also`."""
 
-    status: str
+    status: str  # with none, it has no row
     number: str = ""
     vendor: str | None = None
     name: str = ""  # where it is not the vendor's
@@ -76,6 +78,12 @@ def _bill(books: Books, bill: Bill) -> Summary:
             *_accounts(*claim.accounts, *[each.account for each in bill.approvals]),
         ],
     )
+
+
+def _coding(books: Books, bill: Bill) -> Summary:
+    """By what it lacks. Whether tax codes are needed is left to the reader, so that no row rests on it."""
+    gap = gap_with_tax_codes(bill, books.codings.get(bill.id)) if needs_coding(books, bill) else None
+    return _bill(books, bill)._replace(status=gap, also=()) if gap else Summary("")
 
 
 def _payment(books: Books, payment: Payment) -> Summary:
@@ -210,6 +218,7 @@ KINDS = {
     "person": Kind("people", _person),
     "agent": Kind("agents", _agent),
     "document": Kind("documents", _document),
+    "coding": Kind("bills", _coding),
 }
 
 
@@ -232,8 +241,15 @@ def update_rows(db: sqlite3.Connection, before: Books, after: Books) -> None:
     for kind, keys in _changed(db, before, after).items():
         table, was_there = (getattr(books, KINDS[kind].table) for books in (after, before))
         for key in filter(table.__contains__, keys):
-            row = _row(after, kind, key, KINDS[kind].summary(after, table[key]))
+            summary = KINDS[kind].summary(after, table[key])
             old = key in was_there and db.execute(_FIND, (kind, key)).fetchone()
+            if not summary.status:
+                if old:
+                    db.execute("DELETE FROM records WHERE id = ?", old[:1])
+                    stale.append((words_offset(kind) + old[0], old[-1]))
+                    _count(counts, old[1:], -1)
+                continue
+            row = _row(after, kind, key, summary)
             id = old[0] if old else (last := last + 1)
             if not old or old[1:] != row:
                 rows.append((id, *row))
@@ -262,6 +278,9 @@ def _changed(db: sqlite3.Connection, before: Books, after: Books) -> dict[str, d
     found = {kind: changed_keys(getattr(after, each.table)) for kind, each in KINDS.items()}
     found["order"] += changed_keys(after.fulfilments)
     found["payment"] += [id for key in found["bill"] for id in after.bills[key].payments]
+    is_same_ledger = (before.sync and before.sync.ledger) == (after.sync and after.sync.ledger)
+    links = changed_keys(after.links) if is_same_ledger else [key for key, _ in after.links.items()]
+    found["coding"] += [*changed_keys(after.codings), *[key.partition("|bill|")[2] for key in links]]
     for id in found["vendor"]:
         old, new = before.vendors.get(id), after.vendors[id].details
         if old and (old.details.name, old.details.terms_days) != (new.name, new.terms_days):

@@ -13,7 +13,7 @@ from remitgate.app.views.hits import NOUNS
 from remitgate.app.views.records import amount_text
 from remitgate.kernel.books import Books, date_of
 
-SEARCHED = tuple([kind for kind in KINDS if kind not in ("document", "receipt")])
+SEARCHED = tuple([kind for kind in KINDS if kind not in ("document", "receipt", "coding")])
 # How many of the newest matches are looked through, for someone who may see only some.
 MOST_SIFTED = 2000
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from remitgate.kernel.accounting.coding import Spread
-from remitgate.kernel.accounting.lines import Gap, cost_lines, gap_in
+from remitgate.kernel.accounting.lines import Gap, cost_lines, gap_in, needs_tax_codes
 from remitgate.kernel.accounting.prepaid import month_end
 from remitgate.kernel.accounting.sync.links import was_entered_there
 from remitgate.kernel.bills.records import Bill
@@ -20,9 +20,17 @@ GAPS: dict[Gap, str] = {
 
 
 def lacking(books: Books, bill: Bill) -> str | None:
-    """Only for what is yet to go to the accounting system, or could be."""
-    gap = None if bill.rejected or bill.imported or was_entered_there(books, bill.id) else gap_in(books, bill)
+    gap = gap_in(books, bill) if needs_coding(books, bill) else None
     return gap and GAPS[gap]
+
+
+def needs_coding(books: Books, bill: Bill) -> bool:
+    """Only what is yet to go to the accounting system, or could be."""
+    return not (bill.rejected or bill.imported or was_entered_there(books, bill.id))
+
+
+def gaps_that_count(books: Books) -> dict[str, str]:
+    return {gap: words for gap, words in GAPS.items() if gap != "tax_code" or needs_tax_codes(books)}
 
 
 def coding_view(books: Books, bill: Bill) -> dict[str, Any] | None:

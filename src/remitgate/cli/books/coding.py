@@ -13,7 +13,8 @@ from remitgate.app.accounting.coding import (
 )
 from remitgate.app.accounting.prepaid import prepaid_views
 from remitgate.app.lookup import find_bill, vendor_id
-from remitgate.app.views.coding import coding_in_words, coding_view, lacking
+from remitgate.app.readmodels.lists import Selection, list_records
+from remitgate.app.views.coding import coding_in_words, coding_view, gaps_that_count, lacking
 from remitgate.app.views.records import View, bill_view, decision_view
 from remitgate.app.views.wording import sentence
 from remitgate.cli.decisions import conclude
@@ -89,8 +90,10 @@ def _tax_codes(call: Invocation) -> None:
 
 def _uncoded(call: Invocation) -> None:
     """List the bills that lack an account or a tax code."""
-    books = call.books()
-    views = [bill_view(books, bill) for _, bill in sorted(books.bills.items()) if lacking(books, bill)]
+    with call.service() as service:
+        uncoded = list_records(service, "coding", Selection(gaps_that_count(service.books), most=None))
+        books = service.books
+    views = [bill_view(books, bill) for bill in sorted(uncoded.items, key=lambda each: each.id)]
     columns: Columns = {**_BILL, "Status": "stage", "Lacks": "coding_lacks"}
     call.answer(views, lambda: listing(views, columns) if views else say("Every bill is coded."))
 

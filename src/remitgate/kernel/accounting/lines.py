@@ -42,13 +42,21 @@ def ledger_lines(books: Books, bill: Bill) -> list[BillLine]:
 
 def gap_in(books: Books, bill: Bill) -> Gap | None:
     """What a bill's coding lacks before it can go to the accounting system."""
-    coding = books.codings.get(bill.id)
+    gap = gap_with_tax_codes(bill, books.codings.get(bill.id))
+    return None if gap == "tax_code" and not needs_tax_codes(books) else gap
+
+
+def gap_with_tax_codes(bill: Bill, coding: Coding | None) -> Gap | None:
+    """What it lacks in a company that needs tax codes."""
     if coding is None and not is_prepayment(bill):
         return "account"
     if coding is None or coding.shares[0].tax is None:
-        needs_code = any(each.active for each in books.tax_codes.values())
-        return "tax_code" if needs_code and not adds_sales_tax(books, None) else None
+        return "tax_code"
     return None if tax_agrees(bill, coding) else "tax_differs"
+
+
+def needs_tax_codes(books: Books) -> bool:
+    return any(each.active for each in books.tax_codes.values()) and not adds_sales_tax(books, None)
 
 
 def lines_as_coded(books: Books, bill: Bill, coding: Coding | None) -> list[BillLine]:

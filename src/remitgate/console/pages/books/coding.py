@@ -5,13 +5,13 @@ from decimal import Decimal
 from starlette.responses import Response
 
 from remitgate.app.accounting.coding import Part, replace_rule
-from remitgate.app.readmodels.lists import Selection, list_bills
-from remitgate.app.views.coding import lacking
+from remitgate.app.views.coding import gaps_that_count, lacking
 from remitgate.app.views.records import vendor_name
 from remitgate.console.company_fields import tax_codes
 from remitgate.console.forms import Check, Choice, Confirm, Fields, Form, Number, Rows, Text
 from remitgate.console.lists import Column, Listing, Tag
 from remitgate.console.pages.books.shared import account_name, cost_accounts
+from remitgate.console.pages.payments.indexed import filters, indexed
 from remitgate.console.pages.vendors.shared import VendorName, signed_total
 from remitgate.console.routes import READERS, page
 from remitgate.console.visit import Visit
@@ -22,24 +22,18 @@ from remitgate.kernel.books import Books
 from remitgate.kernel.engine.draft import Decision
 from remitgate.kernel.errors import InputError
 
-_PAID_LOOKED_AT = 1000
-
 
 @page("/books/coding", READERS, tab="Coding")
 def coding(visit: Visit) -> Response:
-    paid = list_bills(visit.service, Selection(("paid",), most=_PAID_LOOKED_AT))
-    books = visit.books
-    bills = {each.id: each for each in (*map(books.bills.__getitem__, books.live_bills()), *paid.items)}
-    bills |= {
-        each.id: each for each in list_bills(visit.service, Selection(("sent",), most=_PAID_LOOKED_AT)).items
-    }
+    books, gaps = visit.books, gaps_that_count(visit.books)
     uncoded = Listing[Bill](
         "Bills to code",
-        Column("vendor", "Vendor", lambda it: vendor_name(books, it.claim.vendor) or "Not on file"),
+        Column("name", "Vendor", lambda it: vendor_name(books, it.claim.vendor) or "Not on file"),
         Column("number", "Number", lambda it: it.claim.number or "None", link=lambda it: f"/bills/{it.id}"),
         Column("day", "Date", lambda it: it.claim.issue_date, wide=True),
-        Column("lacks", "Coding", lambda it: Tag(lacking(books, it) or "", "warn")),
-        Column("total", "Total", lambda it: signed_total(it)),
+        Column("lacks", "Coding", lambda it: Tag(lacking(books, it) or "", "warn"), sorts=False),
+        Column("amount", "Total", lambda it: signed_total(it)),
+        filters=filters({gap: words.capitalize() for gap, words in gaps.items()}),
         sort="day",
     )
     rules = Listing[CodingRule](
@@ -51,8 +45,7 @@ def coding(visit: Visit) -> Response:
     )
     return visit.show(
         "books/coding",
-        uncoded=uncoded.of(visit, [each for each in bills.values() if lacking(books, each)]),
-        looked_at=_PAID_LOOKED_AT if paid.total > _PAID_LOOKED_AT else None,
+        uncoded=uncoded.of(visit, indexed(visit, "coding", statuses=gaps)),
         rules=rules.of(visit, books.coding_rules),
         key_of=_key,
     )

@@ -1,6 +1,6 @@
 """Answers a list's query from the read models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, cast
 
 from remitgate.app.readmodels.lists import Selection, Sort, list_records
@@ -9,13 +9,15 @@ from remitgate.console.lists import Filter, Found, Query
 from remitgate.console.visit import Visit
 
 
-def indexed(visit: Visit, kind: str, words: str = "") -> Callable[[Query], Found[Any]]:
+def indexed(
+    visit: Visit, kind: str, words: str = "", statuses: Collection[str] = ()
+) -> Callable[[Query], Found[Any]]:
     """The columns that sort bear the index's names, and the filters are those of `filters`."""
 
     def find(query: Query) -> Found[Any]:
         state = query.filters.get("state")
         selection = Selection(
-            [state] if state else (),
+            [state] if state else statuses,
             words=f"{words} {query.words}",
             since=query.filters.get("since"),
             until=query.filters.get("until"),
