@@ -9,11 +9,15 @@ from tests.support.company import BIRCH, THIEF, remitgate, status
 from tests.support.office import OURS
 
 
-def notified(bank, *bookings, exits=0):
+def notice(bank, *bookings):
     text = camt(OURS[5:], bank.day, 1, bookings).decode()
     text = text[: text.index("<Bal>")] + text[text.index("<Ntry>") :]
     text = text.replace("BkToCstmrStmt", "BkToCstmrDbtCdtNtfctn").replace("Stmt>", "Ntfctn>")
-    return bank.reconcile(bank.file(text.replace("camt.053", "camt.054")), exits=exits)
+    return bank.file(text.replace("camt.053", "camt.054"))
+
+
+def notified(bank, *bookings, exits=0):
+    return bank.reconcile(notice(bank, *bookings), exits=exits)
 
 
 def released(bank, *totals):
@@ -81,3 +85,10 @@ def test_a_copy_that_names_the_payee_of_a_bare_debit(bank, payee, expected):
     bank.paid(100)
     bank.shows(Booking(-100_00))
     assert findings(*notified(bank, Booking(-100_00, payee), exits=len(expected))["open"]) == expected
+
+
+@pytest.mark.parametrize(("payee", "expected"), [(BIRCH, "1 matched"), (None, "1 payee unconfirmed")])
+def test_the_summary_counts_a_line_as_the_last_file_left_it(bank, payee, expected):
+    bank.paid(100)
+    files = bank.statement(Booking(-100_00)), notice(bank, Booking(-100_00, payee))
+    assert f"New lines: {expected}." in remitgate("reconcile", *files).out

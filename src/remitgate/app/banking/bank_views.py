@@ -15,15 +15,18 @@ from remitgate.kernel.values.accounts import display_account
 _STALE_DAYS = 180  # banks need not pay an older cheque
 
 
-def line_view(books: Books, line: Line) -> View:
+def line_status(books: Books, line: Line) -> str:
+    if line.finding:
+        return "alarm" if is_alarm(line.finding) else "question"
     paid = [books.payments[part.record] for part in line.parts if part.kind == "payment"]
-    matched = (
-        "payee unconfirmed" if not all(each.payee_confirmed or each.cheque for each in paid) else "matched"
-    )
+    return "matched" if all(each.payee_confirmed or each.cheque for each in paid) else "payee unconfirmed"
+
+
+def line_view(books: Books, line: Line) -> View:
     marked = {part.record: books.marks[part.record].bill for part in line.parts if part.kind == "mark"}
     return {
         "id": line.id,
-        "status": "alarm" if is_alarm(line.finding) else "question" if line.finding else matched,
+        "status": line_status(books, line),
         "account": display_account(line.account),
         "date": date_of(line.day).isoformat(),
         "amount": amount_text(line.amount, line.currency),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remitgate.app.banking.bank_lines import entries_of, paying_account_of, span_of
+from remitgate.app.banking.bank_views import line_status
 from remitgate.app.banking.csv_layouts import Columns, known_layouts
 from remitgate.app.banking.status_reports import apply_statuses
 from remitgate.app.files import read_file
@@ -37,7 +38,7 @@ class ReadingOptions(NamedTuple):
 @dataclass
 class Reconciled:
     entries: int = 0
-    lines: dict[str, None] = field(default_factory=dict)  # those that are new, in order
+    lines: dict[str, str] = field(default_factory=dict)  # the status of those that are new, in order
     moved: Counter[str] = field(default_factory=Counter)  # payments, by the state that they reached
     cases: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -48,9 +49,12 @@ class Reconciled:
     def note(self, decision: Decision) -> Decision:
         if decision.outcome == "deny":
             raise RemitgateError(f"{refusal(decision)} Nothing was recorded.")
+        books = decision.books  # which still hold in memory what has just changed
         for event in decision.events:
             if type(event) is ev.LineSet:
-                self.lines[event.line.id] = None
+                self.lines[event.line.id] = line_status(books, event.line)
+            elif type(event) is ev.PaymentDebited and event.line in self.lines:
+                self.lines[event.line] = line_status(books, books.lines[event.line])
             elif type(event) is ev.PaymentMoved:
                 self.moved[event.state] += 1
             elif type(event) is ev.RecoverySet:

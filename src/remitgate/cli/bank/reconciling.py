@@ -53,7 +53,7 @@ def reconcile(
             service, actor, files_under(paths or [bank_folder(service.home)]), options
         )
         books = service.books
-    lines = [line_view(books, books.lines[id]) for id in done.lines]
+    lines = [line_view(books, books.lines[id]) for id in done.lines] if call.as_json else []
     cases = [recovery_view(books, books.recoveries[id]) for id in dict.fromkeys(done.cases)]
     view = {
         "entries": done.entries,
@@ -67,7 +67,7 @@ def reconcile(
 
     def in_words() -> None:
         statuses = ", ".join(
-            f"{number:,} {status}" for status, number in Counter(each["status"] for each in lines).items()
+            f"{number:,} {status}" for status, number in Counter(done.lines.values()).items()
         )
         say(f"Read {counted(done.entries, 'booking')}. New lines: {statuses or 'none'}.")
         say(f"Payments settled: {done.moved['settled']:,}. Returned or void: {done.moved['returned']:,}.")

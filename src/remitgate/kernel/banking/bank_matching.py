@@ -89,11 +89,8 @@ class Matcher:
         return found
 
     def _readings(self, ids: list[str]) -> list[list[Payment]]:
-        """Some banks leave a rejected payment out of a batch's debit, and some give it back later."""
         books = self._draft.books
-        gross = [books.payments[id] for id in ids if id in books.undebited]
-        net = [each for each in gross if not each.is_void or each.refund_line is not None]
-        return [each for each in ((net, gross) if net != gross else (gross,)) if each]
+        return _net_and_gross([books.payments[id] for id in ids if id in books.undebited])
 
     @cached_property
     def _awaiting(self) -> list[Payment]:
@@ -116,17 +113,24 @@ class Matcher:
     def _batches(self) -> tuple[dict[str, list[str]], dict[tuple[str, int], list[list[str]]]]:
         """By name, and by total."""
         books = self._draft.books
-        by_name: dict[str, list[str]] = {}
+        batches: dict[str, list[Payment]] = {}
         for each in self._awaiting:
             for name in filter(None, {books.runs[each.run or ""].message_id or each.run, each.batch}):
-                by_name.setdefault(f"{each.paying_account}|{alias_key(name)}", []).append(each.id)
+                batches.setdefault(f"{each.paying_account}|{alias_key(name)}", []).append(each)
+        by_name = {name: [each.id for each in batch] for name, batch in batches.items()}
         by_total: dict[tuple[str, int], list[list[str]]] = {}
-        for ids in by_name.values():
-            for payments in self._readings(ids):
+        for name, ids in by_name.items():
+            for payments in _net_and_gross(batches[name]):
                 by_total.setdefault(
                     (payments[0].paying_account, sum([each.amount for each in payments])), []
                 ).append(ids)
         return by_name, by_total
+
+
+def _net_and_gross(gross: list[Payment]) -> list[list[Payment]]:
+    """Some banks leave a rejected payment out of a batch's debit, and some give it back later."""
+    net = [each for each in gross if not each.is_void or each.refund_line is not None]
+    return [each for each in ((net, gross) if net != gross else (gross,)) if each]
 
 
 def without_replaced(candidates: list[list[Payment]]) -> list[list[Payment]]:
