@@ -77,7 +77,7 @@ ONLY_THE_CONTROLS = {
     "payments by other systems": ("by another system", "screened_late"),
     "the last of several bills that one debit paid": ("debit_for_two",),
     "frozen vendors": ("vendor_frozen",),
-    "debits that nobody has explained": ("as a debit", "which is then taken back"),
+    "debits that nobody has explained as a bill": ("as a debit", "which is then taken back", "called a copy"),
     "bills possibly paid before a restore": ("restore", "cleared_against_its_own_file"),
     "an agent's provenance, pace and judge": (
         "no_click: its amount",

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 # Raise it when the same acts would give other facts, so that stored ones are worked out anew.
-FACTS_VERSION = 2
+FACTS_VERSION = 3
 DAY = 86_400
 Json = dict[str, Any]
 Use = tuple[str, str, int]  # what is used up (a bill, order, period, deposit or budget), by what, how much

@@ -36,6 +36,8 @@ ACTS: dict[str, tuple[set[str], Callable[[Facts, Act], None]]] = {
     "IssueMandate": (CONTROLLERS, agents.set_mandate),
     "Halt": (STAFF | {"service"}, agents.set_halt),
     "Resume": (CONTROLLERS, agents.set_halt),
+    "IssueKey": (CONTROLLERS, keys.set_agent_keys),
+    "RevokeKeys": (CONTROLLERS, keys.set_agent_keys),
     "IssueServiceKey": (CONTROLLERS, keys.issue_service_key),
     "IssuePersonalKey": (APPROVERS | {"owner"}, keys.issue_personal_key),
     "RevokeApiKey": (APPROVERS | {"owner"}, keys.revoke),
@@ -85,7 +87,7 @@ ACTS: dict[str, tuple[set[str], Callable[[Facts, Act], None]]] = {
 UNLABELLED = "SetOwners SetRates ConfirmClock RotateKey ReportGap ReconcileGap Halt Resume PutVendor"
 # Known, and no basis for any payment.
 IDLE = """
-    NoteAccess NoteUnsent PassTime IssueKey RevokeKeys UseTool Attempt NoteSighting
+    NoteAccess NoteUnsent PassTime UseTool Attempt NoteSighting
     AttachMetadata ProposeCall ApproveProposal CancelProposal DispatchCall RecordCall
     ConfirmHolder RecordAssessment AnswerDomain RecordPayeeCheck RecordLetter RecordLetterOutcome DoubtName
     FileDocument AskApproval AddRemark FileTaxForm EraseTaxId

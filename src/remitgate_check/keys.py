@@ -1,7 +1,7 @@
-"""The keys of services and people. An act that came with one counts only within what the key is for."""
+"""The keys of services, people and agents. An act that came with one counts only as far as the key does."""
 
 from .company import roles_of
-from .facts import DAY, Act, Facts, add
+from .facts import DAY, Act, Facts, Json, add
 
 _SCOPES_FOR = {
     "RequestChange": {"vendors.write", "bills.write"},
@@ -37,22 +37,43 @@ def revoke(facts: Facts, act: Act) -> None:
         key["expires"] = 0
 
 
+def set_agent_keys(facts: Facts, act: Act) -> None:
+    """An agent's key has no end until it is revoked, or a newer one gives it a grace."""
+    agent = facts.get("agent", holder := f"agent:{act.fields['agent']}")
+    ends = act.time + act.fields.get("grace_seconds", 0)
+    old = {id: facts.get("api key", id) for id in agent.get("keys", ())}
+    for key in old.values():
+        key.update(expires=min(key.get("expires", ends), ends), seq=key.get("seq", act.seq))
+    agent["keys"] = [id for id, key in old.items() if key["expires"] > act.time]
+    if "digest" in act.fields and not (new := facts.get("api key", act.fields["digest"][:12])):
+        new["holder"] = holder
+        agent["keys"].append(act.fields["digest"][:12])
+
+
 def key_of(act: Act) -> str | None:
-    """An agent's is not among them."""
     actor = act.fields.get("actor")
-    return actor.get("key") if isinstance(actor, dict) and actor.get("kind") != "agent" else None
+    return actor.get("key") if isinstance(actor, dict) else None
+
+
+def _is_in_force(facts: Facts, act: Act, key: Json) -> bool:
+    """An end that a fast clock gave it comes when the clock is put right."""
+    if "expires" not in key:
+        return True
+    was_set_back = any(seq > key["seq"] for seq, _ in facts.get("company").get("set_back", []))
+    return act.time < key["expires"] and not was_set_back
 
 
 def is_within_key(facts: Facts, act: Act) -> bool:
-    """An agent's mandate is judged when its payment leaves. A service is nobody without a key."""
+    """A service is nobody without a key. An agent's mandate is judged when its payment leaves."""
     actor = act.fields["actor"]
-    if actor["kind"] != "service" and (actor["kind"] != "person" or actor.get("key") is None):
+    if actor["kind"] != "service" and actor.get("key") is None:
         return True
     key = facts.get("api key", actor.get("key"))
-    if key.get("holder") != act.by or _SCOPES_FOR.get(act.fields["type"], set()).isdisjoint(key["scopes"]):
+    if key.get("holder") != act.by or not _is_in_force(facts, act, key):
         return False
-    was_set_back = any(seq > key["seq"] for seq, _ in facts.get("company").get("set_back", []))
-    if act.time >= key["expires"] or was_set_back:
+    if actor["kind"] == "agent":
+        return True
+    if _SCOPES_FOR.get(act.fields["type"], set()).isdisjoint(key["scopes"]):
         return False
     is_kept = actor["key"] in facts.get("person", act.by).get("keys", ())
     return actor["kind"] == "service" or (is_kept and act.fields.get("seen") is not None)

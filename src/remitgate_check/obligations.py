@@ -228,7 +228,7 @@ def _room_left(facts: Facts, share: Share, key: str) -> int:
 
 
 def _room(order: Json, rules: Json, is_advance: bool) -> int:
-    """The worth received, with rounding and tolerances."""
+    """The worth received, with rounding and tolerances if there is any."""
     delivered = dict.fromkeys(order["lines"], Decimal(0))
     for line, (accepted, rejected) in order.get("received", {}).items():
         delivered[line] = Decimal(accepted + (rejected if rules.get("pays_for_rejected") else 0)).scaleb(
@@ -240,7 +240,8 @@ def _room(order: Json, rules: Json, is_advance: bool) -> int:
         in_full = is_advance or is_service or not rules.get("needs_receipt", True)
         count = Decimal(quantity) if in_full else min(Decimal(quantity), received)
         exact += count * Decimal(price) * (1 + Decimal(tax_rate) / 100)
-    worth = minor(exact, order["currency"])
+    if not (worth := minor(exact, order["currency"])):
+        return 0
     room: int = worth + rules.get("rounding_per_line", 1) * len(order["lines"])
     for kind in ("price", "quantity", "tax"):
         percent, amount = (Decimal(str(rules.get(f"{kind}_{unit}", 0))) for unit in ("percent", "amount"))

@@ -40,6 +40,8 @@ def void(facts: Facts, act: Act) -> None:
         if "cheque" not in payment.get("instruction", {}):  # which can be presented months later
             add(facts.get("name", "voided"), "payments", act.fields["payment"])
         _lapse(facts)
+    elif "uses" not in payment and "release" in payment:
+        payment["voided"] = True
 
 
 def record_statement(facts: Facts, act: Act) -> None:

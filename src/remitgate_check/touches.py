@@ -6,7 +6,7 @@ LIFE_SECONDS = 300
 # Of the acts that establish something, those that only ask, describe, stop, or record a file.
 WITHOUT_TOUCH = """
     SubmitBill CorrectBill CodeBill BillPeriod RequestPayment RequestChange
-    Halt RevokeApiKey RejectBill RejectChange DisputeBill CancelPayment OpenRecovery RecordRun
+    Halt RevokeKeys RevokeApiKey RejectBill RejectChange DisputeBill CancelPayment OpenRecovery RecordRun
 """
 
 

@@ -19,12 +19,12 @@ def may_be_sent(facts: Facts, act: Act, sent: Json, payment: Json) -> Iterator[s
         yield unread["fault"]
     if facts.get("company").get("gap"):
         yield "The journal has lost entries, and no controller has closed the gap."
+    if payment.get("back") or payment.get("voided"):
+        yield "It has been returned or voided."
 
 
 def is_the_same_again(facts: Facts, act: Act, sent: Json, payment: Json) -> Iterator[str]:
     """Only the same bytes are the same transfer: a bank knows a repeat by its message id."""
-    if payment.get("back") or payment.get("voided"):
-        yield "It has been returned or voided."
     # Of a payment on a rail in format 1, no bytes are on record.
     digest = payment.get("digest", act.fields["digest"] if act.fields["format"] == "paypal" else None)
     if act.fields["format"].startswith("tool:"):

@@ -234,6 +234,15 @@ def test_an_order_backs_what_was_received_and_is_not_yet_paid(rules, total, waiv
     assert verdict == "" if is_backed else "exceeds what order PO-1 backs" in verdict
 
 
+@pytest.mark.parametrize(("rules", "total"), [({}, "0.01"), ({"price_amount": 5}, 5)])
+def test_no_rounding_or_tolerance_is_paid_on_an_order_of_which_nothing_came(rules, total):
+    office = CheckedOffice(three_way_match=rules)
+    office.order("PO-1", ("Bolts", 20, 10), received=False)
+    office.break_kernel("three_way_match")
+    office.approve(id := office.mail("77", total, order="PO-1"))
+    assert "exceeds what order PO-1 backs" in office.verdict_on(id)
+
+
 def test_an_advance_uses_its_order_up(office):
     office.order("PO-1", ("Bolts", 10, 10), received=False)
     office.do(

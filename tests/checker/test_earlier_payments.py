@@ -54,6 +54,18 @@ def test_a_voided_payment_counts_until_statements_show_that_it_was_not_made(
     assert verdict == "" if is_free else OVERPAID in verdict
 
 
+@pytest.mark.parametrize("is_voided", [True, False])
+def test_a_payment_that_was_voided_between_its_release_and_the_gate_does_not_leave(office, is_voided):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(office, "send", lambda *_: None)
+        payment = office.pay(office.approved_bill("1", 100))
+    if is_voided:
+        office.do("controller", cmd.VoidPayment, payment.id, "Paid by hand.")
+    anything = office.ask("controller", cmd.NoteAccess, "signed_in")
+    office.send(office.books.payments[payment.id].instruction, anything, "digest")
+    assert office.verdicts == ["It has been returned or voided." * is_voided]
+
+
 def test_a_debit_that_a_controller_explained_as_a_bill_counts_against_it(office):
     id = office.approved_bill("1", 100)
     line = statement(office, -60)

@@ -15,7 +15,8 @@ from remitgate.kernel.company.records import Actor
 from remitgate.kernel.purchasing import handlers
 from remitgate.kernel.purchasing.records import Contract, Grant, Order, OrderLine, Receipt
 from tests.checker.office import CheckedOffice
-from tests.support.office import OTHER, TODAY, cents, codes
+from tests.kernel.agents.test_own_requests import MANDATE
+from tests.support.office import AGENT, OTHER, SYSTEM, TODAY, cents, codes
 
 ERP = Actor("service", "erp", "key", "a" * 12)
 APPROVER = Actor("person", "approver", "key", "b" * 12)
@@ -138,6 +139,43 @@ def test_an_approval_sent_with_no_good_key_counts_for_neither(office, monkeypatc
     take_any_key(monkeypatch)
     office.do(sender, cmd.Approve, id, seen)
     assert "has approved these terms" in office.verdict_on(id)
+
+
+def issue_agent_key(office, letter, grace_seconds=0, to=AGENT.name):
+    office.do("controller", cmd.IssueKey, to, letter * 64, grace_seconds)
+
+
+def of_another_agent(office):
+    office.do("controller", cmd.IssueMandate, "rival", MANDATE)
+    issue_agent_key(office, "e", to="rival")
+    return replace(AGENT, key="e" * 12)
+
+
+@pytest.mark.parametrize(
+    ("then", "is_good"),
+    [
+        (lambda office: office.wait(20), True),
+        (lambda office: issue_agent_key(office, "e", DAY), True),
+        (set_back, True),
+        (lambda office: office.do("controller", cmd.RevokeKeys, AGENT.name), False),
+        (lambda office: issue_agent_key(office, "e"), False),
+        (lambda office: (issue_agent_key(office, "e", DAY), office.wait(1)), False),
+        (lambda office: (issue_agent_key(office, "e", DAY), issue_agent_key(office, "f")), False),
+        (lambda o: (issue_agent_key(o, "e", DAY), issue_agent_key(o, "f", 2 * DAY), o.wait(1)), False),
+        (lambda office: (issue_agent_key(office, "e", DAY), set_back(office)), False),
+        (lambda office: replace(AGENT, key="f" * 12), False),
+        (of_another_agent, False),
+    ],
+)
+def test_an_agents_request_counts_for_either_only_with_a_good_key(office, monkeypatch, then, is_good):
+    office.do("controller", cmd.IssueMandate, AGENT.name, MANDATE)
+    issue_agent_key(office, "d")
+    sender = other if isinstance(other := then(office), Actor) else replace(AGENT, key="d" * 12)
+    if not is_good:
+        assert codes(office.ask(sender, cmd.RequestTransfer, 50_00, "EUR", "JOB-1", "V1")) == ["key_revoked"]
+        take_any_key(monkeypatch)
+    office.do(SYSTEM, cmd.ReleasePayment, office.do(sender, cmd.RequestTransfer, 50_00, "EUR", "JOB-1", "V1"))
+    assert office.verdicts == [""] if is_good else "Nobody with the right" in office.verdicts[0]
 
 
 def test_a_call_recorded_with_a_personal_key_counts_for_neither(office, monkeypatch):

@@ -6,7 +6,7 @@ from pathlib import Path
 import remitgate_check
 from remitgate_check.facts import FACTS_VERSION
 
-FINGERPRINTS = {1: "3219cde67aee63e7", 2: "6f81b8cbb33bfcdc"}
+FINGERPRINTS = {1: "3219cde67aee63e7", 2: "6f81b8cbb33bfcdc", 3: "f74bdeed3486dfcb"}
 NOT_FOLDING = ("__init__", "__main__", "evidence")
 
 
