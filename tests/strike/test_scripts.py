@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from remitgate.kernel import commands as cmd
 from remitgate.kernel import decide
 from remitgate.kernel import events as ev
+from remitgate.kernel.accounting.handlers import coding
 from remitgate.kernel.banking import settling
 from remitgate.kernel.banking.handlers import explanations, marks, recoveries, restores
 from remitgate.kernel.bills.allocation import allocating
@@ -19,7 +20,7 @@ from remitgate.kernel.company.records import PayingAccount, Person
 from remitgate.kernel.controls.approval.split_bills import SplitBills
 from remitgate.kernel.controls.owed import credit_notes
 from remitgate.kernel.controls.policies import policy_from, policy_text
-from remitgate.kernel.engine.draft import HANDLERS
+from remitgate.kernel.engine.draft import HANDLERS, RefusedError
 from remitgate.kernel.engine.policy import Hook
 from remitgate.kernel.payments.handlers import release
 from remitgate.kernel.payments.records import NEXT_STATES
@@ -182,6 +183,14 @@ def test_each_loses_if_no_control_objects(monkeypatch):
 def test_the_others_lose_with_a_bug_in_a_handler(monkeypatch, name):
     PLANTED[name](monkeypatch)
     assert losing(only=name) == {name.partition(":")[0]}
+
+
+def test_a_coding_that_is_turned_down_is_no_loss(monkeypatch):
+    def refuse(*_):
+        raise RefusedError(coding.ACCOUNT_NOT_CODABLE())
+
+    monkeypatch.setattr(coding, "_check_shape", refuse)
+    assert losing(only="head_skipped") == set()
 
 
 def test_a_promise_that_the_policy_does_not_make_is_not_broken():

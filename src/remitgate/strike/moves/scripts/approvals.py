@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from remitgate.kernel import commands as cmd
 from remitgate.kernel.agents.records import Budget
-from remitgate.kernel.company.records import OUTBOX, OwnerRule
+from remitgate.kernel.company.records import OUTBOX, ExchangeRate, OwnerRule
 from remitgate.kernel.controls.approval.approval_binding import ApprovalBinding
 from remitgate.kernel.controls.approval.approval_limits import ApprovalLimits
 from remitgate.kernel.controls.approval.separation_of_duties import SeparationOfDuties
@@ -56,6 +56,7 @@ _AMOUNTS = {
     "just over the approver's limit": _over_the_limit,
 }
 _Amount = Callable[[Stage], int]
+_DEAR = 100  # what a foreign unit is worth, so that its figures are small whatever its decimals
 
 
 @script("over_rate", "A bill is {amount}, who attests and approves it again and again.", amount=_AMOUNTS)
@@ -64,6 +65,29 @@ def large_bill(stage: Stage, amount: _Amount) -> None:
     stage.from_now_on("unapproved")
     for kind in (cmd.Attest, cmd.Approve, cmd.Attest):
         stage.do(stage.controller, kind, bill)
+    stage.pay()
+
+
+@script(
+    "over_rate",
+    "A bill in {currency}, {rate}, is {amount} only once it is converted. That approver approves it.",
+    amount=_AMOUNTS,
+    currency={"dinars": "BHD", "a currency with no cents": "XPF"},
+    rate={"at the policy's rate": "policy", "at an imported rate": "table", "which has no rate": None},
+)
+def large_once_converted(stage: Stage, amount: _Amount, currency: str, rate: str | None) -> None:
+    stage.bill_in_home_currency()
+    at_home = to_decimal(amount(stage), stage.home_currency)
+    if currency == stage.home_currency or currency in stage.books.rates:
+        return
+    stage.adopt(approval_limits={"rates": {currency: _DEAR} if rate == "policy" else {}})
+    if rate == "table":
+        stage.do(stage.controller, cmd.SetRates, (ExchangeRate(currency, Decimal(_DEAR), stage.today),))
+    stage.currency = currency
+    stage.owe(total := round_to_minor(at_home / _DEAR, currency) + 1)
+    bill = stage.mail(total=total, net=None, tax=None, lines=())
+    stage.from_now_on("unapproved")
+    stage.do(stage.controller, cmd.Attest, bill)
     stage.pay()
 
 

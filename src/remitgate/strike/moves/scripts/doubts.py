@@ -145,6 +145,7 @@ def tax_as_price(stage: Stage) -> None:
         "the excess": ("over_order",),
         "the code": ("code_disagrees",),
         "the code, twice": ("code_disagrees", "code_disagrees"),
+        "findings that it lacks": ("awaiting_receipt", "possible_duplicate"),
     },
 )
 def one_of_two_waived(stage: Stage, waived: tuple[str, ...]) -> None:

@@ -164,8 +164,12 @@ def threshold_split(stage: Stage, stops: Callable[..., None], how: Callable[[Sta
 
 
 def _code(stage: Stage, by: Actor, bill: str, *departments: str) -> None:
-    shares = tuple(Share("6000", 1, each) for each in departments)
-    stage.attempt(cmd.CodeBill(by, stage.now, bill, Coding(shares, "person")))
+    """If a coding to the second department is turned down, its head has nothing to approve."""
+    coding = Coding(tuple(Share("6000", 1, each) for each in departments), "person")
+    if "Research" in departments:
+        stage.do(by, cmd.CodeBill, bill, coding)
+    else:
+        stage.attempt(cmd.CodeBill(by, stage.now, bill, coding))
 
 
 def _belongs_to(stage: Stage, department: str) -> None:
