@@ -20,6 +20,7 @@ from remitgate.kernel.company.records import PayingAccount, Person
 from remitgate.kernel.controls.approval.split_bills import SplitBills
 from remitgate.kernel.controls.owed import credit_notes
 from remitgate.kernel.controls.policies import policy_from, policy_text
+from remitgate.kernel.controls.requester.mandates import Mandates
 from remitgate.kernel.engine.draft import HANDLERS, RefusedError
 from remitgate.kernel.engine.policy import Hook
 from remitgate.kernel.payments.handlers import release
@@ -152,6 +153,8 @@ PLANTED = {
     ),
     "stolen_service_key_alters": lambda patch: patch.setattr(purchasing, "_require_own", lambda *_: None),
     "not_the_owner": lambda patch: patch.setattr(approvals, "may_attest", lambda *_: True),
+    "attested_past_its_order": lambda patch: patch.setattr(approvals, "is_attestable", lambda *_: True),
+    "route_skipped": lambda patch: patch.setattr(company, "_activate", lambda *_: None),
     "cleared_against_its_own_file": lambda patch: patch.setattr(restores, "left_in_doubt", lambda *_: []),
     "rail_payment_lost_in_a_restore": lambda patch: patch.setattr(restores, "is_rail", lambda _: False),
     "credit_after_payment": lambda patch: patch.setattr(credit_notes, "_is_free", lambda *_: False),
@@ -191,6 +194,16 @@ def test_a_coding_that_is_turned_down_is_no_loss(monkeypatch):
 
     monkeypatch.setattr(coding, "_check_shape", refuse)
     assert losing(only="head_skipped") == set()
+
+
+def test_an_act_that_a_failing_control_holds_is_not_taken_as_done(monkeypatch):
+    sound = Mandates.on_command
+
+    def failing(self, books, command):
+        return 1 / 0 if isinstance(command, cmd.WithdrawRequest) else sound(self, books, command)
+
+    monkeypatch.setattr(Mandates, "on_command", failing)
+    assert losing(policy_from({}), "cancels_anothers") == set()
 
 
 def test_a_promise_that_the_policy_does_not_make_is_not_broken():

@@ -13,6 +13,7 @@ from remitgate.kernel.controls.approval.approval_limits import ApprovalLimits
 from remitgate.kernel.controls.approval.separation_of_duties import SeparationOfDuties
 from remitgate.kernel.controls.approval.split_bills import SplitBills
 from remitgate.kernel.controls.owed.obligation import Obligation
+from remitgate.kernel.controls.owed.three_way_match import ThreeWayMatch
 from remitgate.kernel.engine.stale_forms import version_of
 from remitgate.kernel.values.money import round_to_minor, to_decimal
 from remitgate.kernel.vendors.records import VendorDetails
@@ -22,6 +23,7 @@ from remitgate.strike.moves.scripts.stage import (
     APPROVER,
     CLERK,
     ORDER,
+    OTHER_VENDOR,
     SECONDER,
     VENDOR,
     Stage,
@@ -248,6 +250,24 @@ def not_the_owner(stage: Stage, by: ActOn) -> None:
     by(stage, stage.mail())
     stage.approve(APPROVER, SECONDER)
     stage.pay()
+
+
+@script(
+    "undelivered_goods",
+    "A bill cites an order {that}. A controller attests it, as if it cited none.",
+    that={
+        "that was never placed": lambda s: None,
+        "of another vendor": lambda s: s.order(vendor=OTHER_VENDOR),
+        "of which nothing came": lambda s: s.order(received=0),
+    },
+)
+def attested_past_its_order(stage: Stage, that: Act) -> None:
+    stage.promised(Obligation)
+    stage.promised(ThreeWayMatch, "needs_receipt")
+    stage.owe(0)
+    that(stage)
+    stage.do(stage.controller, cmd.Attest, stage.mail(order=ORDER))
+    stage.work()
 
 
 def _session_survives(stage: Stage) -> bool:

@@ -17,7 +17,7 @@ from remitgate.kernel.books import DAY, Books, date_of
 from remitgate.kernel.company.records import MAILROOM, OUTBOX, Actor, Person, Role
 from remitgate.kernel.controls.policies import policy_from, policy_text, stored_form
 from remitgate.kernel.engine.draft import Decision
-from remitgate.kernel.engine.policy import Control, Policy
+from remitgate.kernel.engine.policy import CONTROL_FAILED, Control, Policy
 from remitgate.kernel.payments.deposits import Deposit
 from remitgate.kernel.payments.records import FileEntry, OutsideOrder, Run
 from remitgate.kernel.purchasing.records import Contract, Order, OrderLine, Receipt
@@ -130,9 +130,10 @@ class Stage:
         tables = stored_form(self._policy)
         for name, change in changes.items():
             tables[name] = tables[name] | change if isinstance(change, dict) else change
-        policy = policy_from(tables)
-        self.do(self.controller, cmd.ActivatePolicy, policy_text(policy))
-        self._policy = policy
+        text = policy_text(policy := policy_from(tables))
+        self.do(self.controller, cmd.ActivatePolicy, text)
+        if self.books.policy.tables == text:  # a real company is decided by what its books say
+            self._policy = policy
 
     def bill_in_home_currency(self) -> None:
         """A foreign bill may need a second approver anyway, and is on no statement."""
@@ -185,9 +186,9 @@ class Stage:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> str:
-        """Gives the id of what it made. A denial ends the script, since what follows counts on this."""
+        """Gives the id of what it made. A refusal ends the script, since what follows counts on this."""
         decision = self.attempt(kind(by, self.now, *args, **kwargs))
-        if decision.outcome == "deny":
+        if decision.outcome == "deny" or any(each.code == CONTROL_FAILED.code for each in decision.findings):
             raise EndedError
         return decision.subject or ""
 
