@@ -68,6 +68,7 @@ ONLY_THE_CONTROLS = {
         "rent_and_invoice: dated in",
         "rent_and_invoice: that fits neither",
     ),
+    "that a controller does not attest in a named owner's place": ("where a rule names another owner",),
     "the order of the approvers": ("out_of_turn",),
     "a coding by an agent or by the bill's own approver": (
         "agent codes it",
