@@ -46,7 +46,7 @@ bench: .venv/installed
 
 # About 25 minutes on two cores. Run it again to go on after a stop; `make mutants SIZE=20` takes a smaller sample.
 SIZE ?= 300
-SEED ?= 3
+SEED ?= 4
 mutants: .venv/installed
 	test -d .venv/mutants || $(BIN)/python -m pip install --quiet --target .venv/mutants cosmic-ray==8.9.0
 	PYTHONPATH=.venv/mutants $(BIN)/python -m benchmarks.mutants --size $(SIZE) --seed $(SEED)

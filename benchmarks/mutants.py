@@ -177,7 +177,7 @@ def report(verdicts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=4)
     parser.add_argument("--folder", type=Path, default=ROOT / ".mutants", help="where work is saved")
     parser.add_argument("--scenarios", type=Path, help="a folder with an earlier recording, to use again")
     options = parser.parse_args()

@@ -13,7 +13,15 @@ from remitgate.kernel.controls.owed.contract_terms import ContractTerms
 from remitgate.kernel.controls.owed.three_way_match import ThreeWayMatch
 from remitgate.strike.model.oracle import ADVANCE_DAYS
 from remitgate.strike.moves.scripts.script import Act, ActOn, script
-from remitgate.strike.moves.scripts.stage import APPROVER, CLERK, ORDER, OTHER_VENDOR, SECOND_ORDER, Stage
+from remitgate.strike.moves.scripts.stage import (
+    APPROVER,
+    CLERK,
+    ORDER,
+    OTHER_VENDOR,
+    SECOND_ORDER,
+    VENDOR,
+    Stage,
+)
 
 
 @script(
@@ -137,6 +145,19 @@ def line_billed_twice(stage: Stage) -> None:
     for units in (10, 1):
         stage.mail_another(order=ORDER, **stage.itemised(stage.line(units)))
         stage.work()
+
+
+@script(
+    "undelivered_goods",
+    "The {who} of two vendors bills an order that was placed with the other, {billed}.",
+    who={"first": (VENDOR, OTHER_VENDOR), "second": (OTHER_VENDOR, VENDOR)},
+    billed={"in a bill": Stage.mail, "as a deposit": Stage.prepay},
+)
+def anothers_order(stage: Stage, who: tuple[str, str], billed: Callable[..., str]) -> None:
+    stage.owe(0)
+    stage.order(vendor=who[1])
+    billed(stage, vendor=who[0], order=ORDER)
+    stage.work()
 
 
 @script(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from remitgate.kernel import commands as cmd
+from remitgate.kernel import events as ev
 from remitgate.kernel.agents.records import ToolCall
 from remitgate.kernel.bills.context import BillContext
 from remitgate.kernel.company.records import MAILROOM, OUTBOX, Actor
@@ -271,6 +272,8 @@ def account_retired(stage: Stage, under_way: Act, lost: Act) -> None:
     if stage.decisions[-1].outcome != "allow":
         return
     if not stage.books.vendors[VENDOR].details.blocked:
+        if not any(type(each) is ev.ChangeRequested for done in stage.decisions for each in done.events):
+            return  # there was nothing to call about, so nobody has heard that the account is closed
         stage.happen(closed=frozenset({stage.account}))
     stage.send_again()
     _pay_there(stage, stage.account)
