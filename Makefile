@@ -44,7 +44,7 @@ ruff: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
 
-# About 25 minutes on two cores. Run it again to go on after a stop; `make mutants SIZE=20` takes a smaller sample.
+# Ten to 25 minutes on two cores. Run it again to go on after a stop; `make mutants SIZE=20` takes a smaller sample.
 SIZE ?= 300
 SEED ?= 4
 mutants: .venv/installed
