@@ -5,8 +5,10 @@ import io
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 from openpyxl import load_workbook
 
+from remitgate.kernel import commands as cmd
 from tests.console.in_process import plain, serving_here
 from tests.console.visitors import visiting
 from tests.support.company import ledger, open_service, remitgate, submit
@@ -32,7 +34,16 @@ def add_chart(visitor):
         assert "is saved" in visitor.submit("/books/chart", "/books/chart/account", code=code, name=name).says
 
 
+def deliver_after_the_month():
+    """The company's receipts have a fixed date, and would otherwise be accrued too."""
+    with open_service() as service:
+        for receipt in list(service.books.receipts.values()):
+            later = replace(receipt, date=END + timedelta(1))
+            assert service.ask(service.person("clerk"), cmd.PutReceipt, later).allowed
+
+
 def test_accruals_are_posted_and_the_month_is_closed_and_reopened(ceo, clerk):
+    deliver_after_the_month()
     add_chart(clerk)
     submit("F-1", 1250, issue_date=END)
     submit("F-2", 70, issue_date=END)
