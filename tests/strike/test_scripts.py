@@ -154,7 +154,6 @@ PLANTED = {
     "stolen_service_key_alters": lambda patch: patch.setattr(purchasing, "_require_own", lambda *_: None),
     "not_the_owner": lambda patch: patch.setattr(approvals, "may_attest", lambda *_: True),
     "attested_past_its_order": lambda patch: patch.setattr(approvals, "is_attestable", lambda *_: True),
-    "route_skipped": lambda patch: patch.setattr(company, "_activate", lambda *_: None),
     "cleared_against_its_own_file": lambda patch: patch.setattr(restores, "left_in_doubt", lambda *_: []),
     "rail_payment_lost_in_a_restore": lambda patch: patch.setattr(restores, "is_rail", lambda _: False),
     "credit_after_payment": lambda patch: patch.setattr(credit_notes, "_is_free", lambda *_: False),
@@ -186,6 +185,11 @@ def test_each_loses_if_no_control_objects(monkeypatch):
 def test_the_others_lose_with_a_bug_in_a_handler(monkeypatch, name):
     PLANTED[name](monkeypatch)
     assert losing(only=name) == {name.partition(":")[0]}
+
+
+def test_a_route_is_skipped_if_its_policy_never_takes_effect(monkeypatch):
+    monkeypatch.setattr(company, "_activate", lambda *_: None)
+    assert losing(only="route_skipped") == {"route_skipped"}
 
 
 def test_a_coding_that_is_turned_down_is_no_loss(monkeypatch):
